@@ -1,0 +1,34 @@
+/* A message, and the one encoding that it has in memory, in the log and between peers. */
+#pragma once
+
+#include "base/blob.h"
+#include "mq/descriptor.h"
+
+/* How a message's destination was chosen, which decides whether it may be sent elsewhere. */
+enum binding {
+    BINDING_NAMED,     /* addressed to one queue manager, or to a queue in no cluster */
+    BINDING_NOT_FIXED, /* chosen for this message alone */
+    BINDING_ON_OPEN,
+    BINDING_ON_GROUP,
+    BINDING_COUNT,
+};
+
+struct message {
+    struct mqmd md;
+    /* Who the queue manager knew the putter to be. No application can set it, and it is empty on
+     * a message from another queue manager. */
+    mq_user putter;
+    bool putter_is_administrator;
+    enum binding binding;
+    uint64_t binding_id; /* shared by the messages that were bound together */
+    struct slice data;
+};
+
+/* More than any encoded message needs beside its data. */
+enum {
+    MESSAGE_HEADER_MAX = 1024
+};
+
+struct blob *message_encode(const struct message *message);
+/* message->data points into `bytes`. */
+bool message_decode(struct slice bytes, struct message *message);

@@ -1,0 +1,22 @@
+/* What a queue manager asks of the machine that it runs on, real or simulated. */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+struct host {
+    /* One line of printable ASCII for the error log, without the time or a newline. */
+    void (*log)(struct host *host, const char *line);
+    /* Bytes that nobody can guess. */
+    void (*random)(struct host *host, void *out, size_t length);
+    /* The log cannot be written. The host ends the queue manager without another turn. */
+    void (*fatal)(struct host *host, const char *cause);
+    /* Starts accepting connections, and returns a token for stop_listening, or NULL. An empty
+     * address means all of them. */
+    void *(*listen)(struct host *host, const char *address, int port, int backlog,
+                    struct error *error);
+    void (*stop_listening)(struct host *host, void *token);
+    /* How other machines can reach this one, for a cluster-receiver with no CONNAME. */
+    const char *name;
+};
