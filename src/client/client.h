@@ -8,9 +8,10 @@
 
 struct client;
 
-/* The handle of no object. */
 enum {
-    CLIENT_NO_HANDLE = -1
+    CLIENT_NO_HANDLE = -1,
+    /* So many requests fit in a socket's buffer, so sending them cannot wait on unread replies. */
+    CLIENT_GETS_AHEAD_MAX = 64,
 };
 
 /* What to open. NULL text is blank, and type 0 is MQOT_Q. */
@@ -66,6 +67,10 @@ struct client_async_status {
 enum reason client_async_status(struct client *client, struct client_async_status *status);
 
 enum reason client_get(struct client *client, int32_t handle, struct client_get *get);
+/* client_get in two halves, so that up to CLIENT_GETS_AHEAD_MAX gets share a round trip. Only the
+ * last of them may wait, and each must be finished before any other call is made. */
+void client_get_start(struct client *client, int32_t handle, const struct client_get *get);
+enum reason client_get_finish(struct client *client, struct client_get *get);
 
 enum reason client_inquire_int(struct client *client, int32_t handle, int32_t selector,
                                int32_t *value);

@@ -1,0 +1,323 @@
+#include "client/client.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "client/transport.h"
+#include "wire/fap_connecting.h"
+#include "wire/fap_structures.h"
+
+enum {
+    ATTRIBUTE_TEXT_MAX = 1024
+};
+
+struct client {
+    struct transport transport;
+    struct writer request;
+    uint32_t message_max;
+    struct fap_api outcome;
+};
+
+static const struct slice no_data;
+
+static struct writer *begin(struct client *client)
+{
+    client->request.length = 0;
+    write_repeated(&client->request, 0, FAP_API_HEADER_LENGTH);
+    return &client->request;
+}
+
+static void send_call(struct client *client, enum fap_type type, int32_t handle, struct slice data)
+{
+    struct writer header = fap_overwrite(&client->request, 0);
+    fap_api_write(&header, (struct fap_api){.handle = handle},
+                  client->request.length - FAP_API_HEADER_LENGTH + data.length);
+    transport_send(&client->transport, (uint8_t)type, writer_slice(&client->request), data);
+}
+
+static struct reader await_reply(struct client *client, enum fap_type type)
+{
+    struct reader in = transport_receive(&client->transport, (uint8_t)(type + FAP_REPLY));
+    client->outcome = fap_api_read(&in);
+    return in;
+}
+
+static struct reader call(struct client *client, enum fap_type type, int32_t handle)
+{
+    send_call(client, type, handle, no_data);
+    return await_reply(client, type);
+}
+
+static enum reason conclude(struct client *client, enum completion completion, enum reason reason)
+{
+    client->outcome.completion = completion;
+    client->outcome.reason = reason;
+    return reason;
+}
+
+/* The call's outcome, once all that is wanted has been read from its reply. */
+static enum reason finish(struct client *client, const struct reader *reply)
+{
+    client->transport.broken |= reply->failed;
+    if (client->transport.broken)
+        return conclude(client, MQCC_FAILED, MQRC_CONNECTION_BROKEN);
+    return (enum reason)client->outcome.reason;
+}
+
+static enum reason call_without_body(struct client *client, enum fap_type type)
+{
+    begin(client);
+    struct reader reply = call(client, type, 0);
+    return finish(client, &reply);
+}
+
+/* Offers no conversations and no heartbeats, so nothing arrives that was not asked for. */
+static bool negotiate(struct client *client)
+{
+    struct fap_initial_data id = {
+        .level = FAP_LEVEL_PLAIN_PASSWORDS,
+        .capabilities = FAP_CAN_MQI | FAP_CAN_SPLIT,
+        .segment_max = FAP_SEGMENT_MAX,
+        .message_max = MQ_MESSAGE_LENGTH_MAX,
+    };
+    fap_initial_data_write(&client->request, &id);
+    transport_send(&client->transport, FAP_INITIAL_DATA, writer_slice(&client->request), no_data);
+    struct reader reply = transport_receive(&client->transport, FAP_INITIAL_DATA);
+    fap_initial_data_read(&reply, &id);
+    client->message_max = id.message_max;
+    return !reply.failed && id.changed == 0 && id.refused == 0;
+}
+
+static void client_free(struct client *client)
+{
+    transport_close(&client->transport);
+    writer_free(&client->request);
+    free(client);
+}
+
+static enum reason connect_to(struct client *client, const char *qmgr_name,
+                              const char *application_name)
+{
+    if (strlen(qmgr_name) > MQ_NAME_LENGTH)
+        return MQRC_Q_MGR_NAME_ERROR;
+    if (!negotiate(client))
+        return MQRC_Q_MGR_NOT_AVAILABLE;
+    struct fap_connect connect = {.application_type = MQAT_UNIX};
+    TEXT_COPY(connect.qmgr, qmgr_name);
+    TEXT_COPY(connect.application_name, application_name);
+    fap_connect_write(begin(client), &connect);
+    struct reader reply = call(client, FAP_MQCONN, 0);
+    return finish(client, &reply);
+}
+
+enum reason client_connect(int socket, const char *qmgr_name, const char *application_name,
+                           struct client **client)
+{
+    *client = NEW(struct client);
+    (*client)->transport = (struct transport){.socket = socket, .segment_max = FAP_SEGMENT_MAX};
+    enum reason reason = connect_to(*client, qmgr_name, application_name);
+    if (reason != MQRC_NONE) {
+        client_free(*client);
+        *client = NULL;
+    }
+    return reason;
+}
+
+void client_disconnect(struct client *client)
+{
+    if (!client)
+        return;
+    /* Waiting for MQDISC means that the handles are closed before the caller goes on. */
+    if (client_backout(client) == MQRC_NONE)
+        call_without_body(client, FAP_MQDISC);
+    client_free(client);
+}
+
+enum completion client_completion(const struct client *client)
+{
+    return (enum completion)client->outcome.completion;
+}
+
+/* A name that is cut short could be another object's. */
+static bool copy_name(mq_name out, const char *name)
+{
+    text_copy(out, sizeof(mq_name), name ? name : "");
+    return !name || strlen(name) <= MQ_NAME_LENGTH;
+}
+
+static bool write_object(struct writer *out, const struct client_object *object)
+{
+    struct mqod od = {.version = 1, .type = object->type ? object->type : MQOT_Q};
+    bool fits = copy_name(od.name, object->name) && copy_name(od.qmgr, object->qmgr) &&
+                copy_name(od.dynamic_name, object->dynamic_name);
+    mqod_write(out, &od);
+    return fits;
+}
+
+static void set_names(struct client_names *names, const char *queue, const char *qmgr)
+{
+    if (!names)
+        return;
+    TEXT_COPY(names->queue, queue);
+    TEXT_COPY(names->qmgr, qmgr);
+}
+
+enum reason client_open(struct client *client, const struct client_object *object, int32_t options,
+                        int32_t *handle, struct client_names *opened)
+{
+    *handle = CLIENT_NO_HANDLE;
+    struct writer *out = begin(client);
+    if (!write_object(out, object))
+        return conclude(client, MQCC_FAILED, MQRC_UNKNOWN_OBJECT_NAME);
+    write_i32(out, options);
+    struct reader reply = call(client, FAP_MQOPEN, 0);
+    struct mqod od;
+    mqod_read(&reply, &od);
+    set_names(opened, od.name, od.qmgr);
+    if (!reply.failed)
+        *handle = client->outcome.handle;
+    return finish(client, &reply);
+}
+
+enum reason client_close(struct client *client, int32_t handle, int32_t options)
+{
+    write_i32(begin(client), options);
+    struct reader reply = call(client, FAP_MQCLOSE, handle);
+    return finish(client, &reply);
+}
+
+/* Adds what MQPUT and MQPUT1 have in common to the request, and makes the call. */
+static enum reason put(struct client *client, enum fap_type type, int32_t handle, int32_t options,
+                       struct mqmd *md, struct slice data, struct client_names *resolved)
+{
+    if (data.length > client->message_max)
+        return conclude(client, MQCC_FAILED, MQRC_DATA_LENGTH_ERROR);
+    /* The queue manager takes the ids in an asynchronous put to be the new ones. */
+    struct mqmd sent = *md;
+    if (options & MQPMO_NEW_MSG_ID)
+        sent.message_id = (struct mq_id){0};
+    if (options & MQPMO_NEW_CORREL_ID)
+        sent.correlation_id = (struct mq_id){0};
+    struct mqpmo pmo = {.version = 1, .options = options};
+    mqmd_write(&client->request, &sent, 2);
+    mqpmo_write(&client->request, &pmo);
+    write_u32(&client->request, (uint32_t)data.length);
+    send_call(client, type, handle, data);
+    if (options & MQPMO_ASYNC_RESPONSE) {
+        conclude(client, MQCC_OK, MQRC_NONE);
+        return finish(client, &(struct reader){0});
+    }
+
+    struct reader reply = await_reply(client, type);
+    if (type == FAP_MQPUT1)
+        mqod_read(&reply, &(struct mqod){0});
+    mqmd_read(&reply, &sent);
+    mqpmo_read(&reply, &pmo);
+    if (!reply.failed)
+        *md = sent;
+    set_names(resolved, pmo.resolved_queue, pmo.resolved_qmgr);
+    return finish(client, &reply);
+}
+
+enum reason client_put(struct client *client, int32_t handle, int32_t options, struct mqmd *md,
+                       struct slice data, struct client_names *resolved)
+{
+    begin(client);
+    return put(client, FAP_MQPUT, handle, options, md, data, resolved);
+}
+
+enum reason client_put1(struct client *client, const struct client_object *object, int32_t options,
+                        struct mqmd *md, struct slice data, struct client_names *resolved)
+{
+    if (!write_object(begin(client), object))
+        return conclude(client, MQCC_FAILED, MQRC_UNKNOWN_OBJECT_NAME);
+    return put(client, FAP_MQPUT1, CLIENT_NO_HANDLE, options, md, data, resolved);
+}
+
+enum reason client_async_status(struct client *client, struct client_async_status *status)
+{
+    struct mqsts sts = {0};
+    write_i32(begin(client), 0);
+    mqsts_write(&client->request, &sts);
+    struct reader reply = call(client, FAP_MQSTAT, 0);
+    read_i32(&reply);
+    mqsts_read(&reply, &sts);
+    *status = (struct client_async_status){
+        .succeeded = sts.succeeded + sts.warned,
+        .failed = sts.failed,
+        .first_failure = sts.failed ? (enum reason)sts.reason : MQRC_NONE,
+    };
+    return finish(client, &reply);
+}
+
+void client_get_start(struct client *client, int32_t handle, const struct client_get *get)
+{
+    struct writer *out = begin(client);
+    mqmd_write(out, &get->md, 2);
+    mqgmo_write(out, &(struct mqgmo){.version = 2,
+                                     .options = get->options,
+                                     .wait_ms = get->wait_ms,
+                                     .match_options = get->match_options});
+    write_u32(out, client->message_max);
+    send_call(client, FAP_MQGET, handle, no_data);
+}
+
+enum reason client_get_finish(struct client *client, struct client_get *get)
+{
+    struct reader reply = await_reply(client, FAP_MQGET);
+    struct mqmd md;
+    mqmd_read(&reply, &md);
+    mqgmo_read(&reply, &(struct mqgmo){0});
+    get->data = read_slice(&reply, read_u32(&reply));
+    enum reason reason = finish(client, &reply);
+    if (client_completion(client) != MQCC_FAILED)
+        get->md = md;
+    return reason;
+}
+
+enum reason client_get(struct client *client, int32_t handle, struct client_get *get)
+{
+    client_get_start(client, handle, get);
+    return client_get_finish(client, get);
+}
+
+/* Returns the reply from its integers on. */
+static struct reader inquire(struct client *client, int32_t handle, int32_t selector,
+                             uint32_t integer_count, uint32_t text_length)
+{
+    struct writer *out = begin(client);
+    write_u32(out, 1);
+    write_u32(out, integer_count);
+    write_u32(out, text_length);
+    write_i32(out, selector);
+    struct reader reply = call(client, FAP_MQINQ, handle);
+    read_slice(&reply, 3 * sizeof(uint32_t) + sizeof selector);
+    return reply;
+}
+
+enum reason client_inquire_int(struct client *client, int32_t handle, int32_t selector,
+                               int32_t *value)
+{
+    struct reader reply = inquire(client, handle, selector, 1, 0);
+    *value = read_i32(&reply);
+    return finish(client, &reply);
+}
+
+enum reason client_inquire_text(struct client *client, int32_t handle, int32_t selector, char *text,
+                                size_t size)
+{
+    struct reader reply = inquire(client, handle, selector, 0, ATTRIBUTE_TEXT_MAX);
+    read_padded(&reply, text, MIN(size - 1, reply.rest.length));
+    return finish(client, &reply);
+}
+
+enum reason client_commit(struct client *client)
+{
+    return call_without_body(client, FAP_MQCMIT);
+}
+
+enum reason client_backout(struct client *client)
+{
+    return call_without_body(client, FAP_MQBACK);
+}

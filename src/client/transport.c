@@ -1,0 +1,93 @@
+#include "client/transport.h"
+
+#include <errno.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "mq/names.h"
+
+enum {
+    CHUNK_BYTES = 64 * 1024,
+    REPLY_MAX = MQ_MESSAGE_LENGTH_MAX + FAP_STRUCTURES_MAX,
+};
+
+void transport_close(struct transport *transport)
+{
+    close(transport->socket);
+    writer_free(&transport->output);
+    writer_free(&transport->input);
+    writer_free(&transport->joined);
+}
+
+static void flush(struct transport *transport)
+{
+    struct writer *output = &transport->output;
+    for (size_t sent = 0; sent < output->length && !transport->broken;) {
+        ssize_t count =
+            send(transport->socket, output->bytes + sent, output->length - sent, MSG_NOSIGNAL);
+        if (count >= 0)
+            sent += (size_t)count;
+        else if (errno != EINTR)
+            transport->broken = true;
+    }
+    output->length = 0;
+}
+
+void transport_send(struct transport *transport, uint8_t type, struct slice head, struct slice data)
+{
+    struct fap_stream stream = {
+        .header = {.form = FAP_PLAIN, .type = type}, .head = head, .data = data};
+    for (bool last = false; !last && !transport->broken;) {
+        last = fap_stream_write(&transport->output, &stream, transport->segment_max);
+        if (transport->output.length >= CHUNK_BYTES)
+            flush(transport);
+    }
+}
+
+static void fill(struct transport *transport)
+{
+    struct writer *input = &transport->input;
+    writer_drop_front(input, transport->input_taken);
+    transport->input_taken = 0;
+    ssize_t count = recv(transport->socket, writer_reserve(input, CHUNK_BYTES), CHUNK_BYTES, 0);
+    if (count > 0)
+        input->length += (size_t)count;
+    else if (count == 0 || errno != EINTR)
+        transport->broken = true;
+}
+
+static bool next_segment(struct transport *transport, struct fap_segment *segment)
+{
+    while (!transport->broken) {
+        struct reader in = reader_of(writer_slice(&transport->input));
+        read_slice(&in, transport->input_taken);
+        enum fap_parse parse = fap_segment_read(in.rest, segment);
+        if (parse == FAP_PARSED) {
+            transport->input_taken += segment->length;
+            return true;
+        }
+        if (parse == FAP_MALFORMED)
+            transport->broken = true;
+        else
+            fill(transport);
+    }
+    return false;
+}
+
+struct reader transport_receive(struct transport *transport, uint8_t type)
+{
+    flush(transport);
+    writer_free(&transport->joined);
+    struct fap_segment segment;
+    while (next_segment(transport, &segment) && segment.header.type == type &&
+           transport->joined.length <= REPLY_MAX) {
+        const struct fap_header *header = &segment.header;
+        if (type == FAP_INITIAL_DATA || (header->flags & FAP_WHOLE) == FAP_WHOLE)
+            return fap_reader(segment.body, header->big_endian);
+        write_slice(&transport->joined, segment.body);
+        if (header->flags & FAP_LAST)
+            return fap_reader(writer_slice(&transport->joined), header->big_endian);
+    }
+    transport->broken = true;
+    return (struct reader){.failed = true};
+}

@@ -1,0 +1,22 @@
+/* Calls and their replies over a blocking socket that is not shared. */
+#pragma once
+
+#include "wire/fap.h"
+
+struct transport {
+    int socket;
+    bool broken;
+    size_t segment_max;
+    struct writer output;
+    struct writer input;
+    size_t input_taken;
+    struct writer joined; /* a reply that came in several segments */
+};
+
+void transport_close(struct transport *transport);
+/* Small calls are held back, to leave together when a reply is next awaited. */
+void transport_send(struct transport *transport, uint8_t type, struct slice head,
+                    struct slice data);
+/* A reader of the next reply's body, valid until the next reply. Any other type than the one
+ * expected breaks the transport, and a broken transport gives a failed reader. */
+struct reader transport_receive(struct transport *transport, uint8_t type);
