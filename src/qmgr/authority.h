@@ -3,32 +3,44 @@
 
 #include "qmgr/identity.h"
 #include "qmgr/qmgr.h"
+#include "qmgr/rights.h"
 
-/* The MQI's MQZAO_ bits. */
-enum {
-    RIGHT_CONNECT = 0x1,
-    RIGHT_BROWSE = 0x2,
-    RIGHT_GET = 0x4,
-    RIGHT_PUT = 0x8,
-    RIGHT_INQUIRE = 0x10,
-    RIGHT_SET = 0x20,
-    RIGHT_PASS_IDENTITY = 0x40,
-    RIGHT_PASS_ALL = 0x80,
-    RIGHT_SET_IDENTITY = 0x100,
-    RIGHT_SET_ALL = 0x200,
-    RIGHT_ALTERNATE_USER = 0x400,
-    RIGHT_DELETE = 0x20000,
+/* The one profile of PROFILE_QMGR, and the one that IBM's scripts keep CRT under. */
+#define PROFILE_SELF "self"
+#define PROFILE_CLASS "@class"
+
+/* What tells one record from another. */
+struct authority_key {
+    enum profile_type type;
+    bool group;
+    mq_user entity;
+    mq_name profile;
 };
 
-/* These numbers are stored. */
-enum profile_type {
-    PROFILE_QMGR = 1,
-    PROFILE_QUEUE = 2,
-    PROFILE_RQMNAME = 3,
-    PROFILE_NAMELIST = 4,
+struct authority_record {
+    struct authority_key key;
+    uint32_t rights;
+    struct record *record;
+};
+
+/* qm->authority. */
+struct authority {
+    struct map records;
 };
 
 /* Whether the identity has all those rights. If not, it logs what is missing, with the narrowest
- * MQSC that would allow it. */
+ * MQSC that would allow it. For PROFILE_QMGR the name is ignored. */
 bool authority_check(struct qmgr *qm, const struct identity *identity, enum profile_type type,
                      const char *name, uint32_t rights);
+/* The rights in the user's most specific record for that name. Nobody is in a group, since there
+ * is no database of users. */
+uint32_t authority_held(const struct qmgr *qm, const char *user, enum profile_type type,
+                        const char *name);
+
+struct authority_record *authority_find(const struct qmgr *qm, const struct authority_key *key);
+/* A record with no rights still hides the broader profiles. */
+void authority_set(struct qmgr *qm, const struct authority_key *key, uint32_t rights);
+void authority_delete(struct qmgr *qm, struct authority_record *record);
+
+bool authority_open(struct qmgr *qm, struct error *error);
+void authority_free(struct qmgr *qm);

@@ -1,6 +1,11 @@
 #pragma once
 
+#include <string.h>
+
 #include "mq/names.h"
+
+/* The MCAUSER that scripts use to close a channel. */
+#define NO_ACCESS_USER "*NOACCESS"
 
 /* Whom the queue manager takes a connection to be. */
 struct identity {
@@ -9,3 +14,8 @@ struct identity {
     mq_channel_name channel; /* empty on this machine's socket */
     char address[46];        /* likewise */
 };
+
+static inline bool user_administers(const char *user)
+{
+    return strcmp(user, "mqm") == 0;
+}

@@ -1,0 +1,318 @@
+#include "qmgr/chlauth.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "qmgr/identity.h"
+#include "qmgr/profile.h"
+
+const char *chlauth_type_name(enum chlauth_type type)
+{
+    static const char *const names[] = {
+        [CHLAUTH_BLOCKADDR] = "BLOCKADDR",   [CHLAUTH_BLOCKUSER] = "BLOCKUSER",
+        [CHLAUTH_SSLPEERMAP] = "SSLPEERMAP", [CHLAUTH_USERMAP] = "USERMAP",
+        [CHLAUTH_QMGRMAP] = "QMGRMAP",       [CHLAUTH_ADDRESSMAP] = "ADDRESSMAP",
+    };
+    return names[type];
+}
+
+static bool parse_address(const struct chlauth_rule *rule, struct address_pattern *pattern,
+                          struct error *error)
+{
+    return address_pattern_parse(rule->address[0] ? rule->address : "*", pattern, error);
+}
+
+/* Negative if `a` is the more specific. It leaves out the addresses. */
+static int compare_names(const struct chlauth_rule *a, const struct chlauth_rule *b)
+{
+    int order = profile_compare(a->profile, b->profile);
+    if (!order)
+        order = COMPARE(a->type, b->type);
+    return order ? order : profile_compare(a->partner, b->partner);
+}
+
+static int compare_rules(const struct chlauth_rule *a, const struct chlauth_rule *b)
+{
+    int order = compare_names(a, b);
+    return order ? order : address_pattern_compare(&a->pattern, &b->pattern);
+}
+
+struct chlauth_rule *chlauth_find(const struct qmgr *qm, const struct chlauth_rule *like)
+{
+    struct chlauth_rule key = *like;
+    struct error ignored;
+    if (!parse_address(like, &key.pattern, &ignored))
+        return NULL;
+    LIST_EACH (rule, &qm->chlauth->rules, struct chlauth_rule, node)
+        if (compare_rules(rule, &key) == 0)
+            return rule;
+    return NULL;
+}
+
+static bool check_list(const struct chlauth_rule *rule, struct error *error)
+{
+    if (rule->item_count > CHLAUTH_LIST_MAX)
+        return fail(error, "A rule's list holds at most %d items.", CHLAUTH_LIST_MAX);
+    if (rule->type == CHLAUTH_BLOCKADDR && !text_equal(rule->profile, "*"))
+        return fail(error, "TYPE(BLOCKADDR) applies to every channel, so its profile is '*'.");
+    for (size_t i = 0; i < rule->item_count; i++) {
+        const char *item = rule->items[i];
+        struct address_pattern pattern;
+        if (rule->type == CHLAUTH_BLOCKADDR && !address_pattern_parse(item, &pattern, error))
+            return false;
+        if (rule->type == CHLAUTH_BLOCKUSER && strchr(item, '*') &&
+            !text_equal(item, CHLAUTH_ADMINISTRATORS) && !text_equal(item, NO_ACCESS_USER))
+            return fail(error, "USERLIST takes whole names and *MQADMIN, so '%s' blocks nobody.",
+                        item);
+    }
+    return true;
+}
+
+static bool check_map(const struct chlauth_rule *rule, struct error *error)
+{
+    if (rule->type == CHLAUTH_SSLPEERMAP)
+        return fail(error, "TYPE(SSLPEERMAP) is not supported, because channels do not use "
+                           "certificates.");
+    if (rule->type == CHLAUTH_USERMAP && strchr(rule->partner, '*'))
+        return fail(error, "CLNTUSER takes one whole name. For every user, use TYPE(ADDRESSMAP).");
+    if (rule->source == USER_SOURCE_MAP && !rule->user[0])
+        return fail(error, "USERSRC(MAP), which is the default, needs MCAUSER.");
+    if (rule->source != USER_SOURCE_MAP && rule->user[0])
+        return fail(error, "MCAUSER goes only with USERSRC(MAP).");
+    if (rule->source != USER_SOURCE_NOACCESS && rule->warn)
+        return fail(error, "WARN(YES) goes only with a rule that refuses.");
+    return true;
+}
+
+/* Also fills in the pattern. */
+static bool check_rule(struct chlauth_rule *rule, struct error *error)
+{
+    if (!channel_profile_valid(rule->profile))
+        return fail(error, "'%s' is not a channel name, with or without asterisks.", rule->profile);
+    return (chlauth_is_list(rule->type) ? check_list(rule, error) : check_map(rule, error)) &&
+           parse_address(rule, &rule->pattern, error);
+}
+
+static bool check_conflicts(const struct qmgr *qm, const struct chlauth_rule *rule,
+                            struct error *error)
+{
+    LIST_EACH (other, &qm->chlauth->rules, struct chlauth_rule, node)
+        if (compare_names(rule, other) == 0 &&
+            address_patterns_conflict(&rule->pattern, &other->pattern))
+            return fail(error,
+                        "'%s' overlaps the rule for '%s', and neither is the more "
+                        "specific. Make one range hold the other, or keep them apart.",
+                        rule->address, other->address);
+    return true;
+}
+
+static void save(struct qmgr *qm, struct chlauth_rule *rule)
+{
+    struct writer out = {0};
+    write_text(&out, rule->profile);
+    write_u8(&out, rule->type);
+    write_text(&out, rule->partner);
+    write_text(&out, rule->address);
+    write_u8(&out, rule->source);
+    write_text(&out, rule->user);
+    write_u8(&out, rule->check);
+    write_u8(&out, rule->warn);
+    write_text(&out, rule->description);
+    write_u64(&out, rule->altered_ms);
+    write_u16(&out, rule->item_count);
+    for (size_t i = 0; i < rule->item_count; i++)
+        write_text(&out, rule->items[i]);
+    record_save(qm, &rule->record, RECORD_CHLAUTH, writer_slice(&out));
+    writer_free(&out);
+}
+
+static bool adopt(void *context, struct record *record, struct slice bytes)
+{
+    struct chlauth *chlauth = context;
+    struct chlauth_rule *rule = NEW(struct chlauth_rule);
+    list_append(&chlauth->rules, &rule->node);
+    rule->record = record;
+
+    struct reader in = reader_of(bytes);
+    read_text(&in, rule->profile, sizeof rule->profile);
+    rule->type = read_u8(&in);
+    read_text(&in, rule->partner, sizeof rule->partner);
+    read_text(&in, rule->address, sizeof rule->address);
+    rule->source = read_u8(&in);
+    read_text(&in, rule->user, sizeof rule->user);
+    rule->check = read_u8(&in);
+    rule->warn = read_u8(&in);
+    read_text(&in, rule->description, sizeof rule->description);
+    rule->altered_ms = (int64_t)read_u64(&in);
+    rule->item_count = read_u16(&in);
+    if (rule->item_count > CHLAUTH_LIST_MAX)
+        return false;
+    rule->items = memory_zeroed(rule->item_count, sizeof *rule->items);
+    for (size_t i = 0; i < rule->item_count; i++)
+        read_text(&in, rule->items[i], sizeof rule->items[i]);
+
+    struct error ignored;
+    return reader_finished(&in) && rule->type >= CHLAUTH_BLOCKADDR &&
+           rule->type <= CHLAUTH_ADDRESSMAP && rule->source <= USER_SOURCE_CHANNEL &&
+           rule->check <= PASSWORD_REQUIRED && check_rule(rule, &ignored);
+}
+
+static void free_rule(struct chlauth_rule *rule)
+{
+    list_remove(&rule->node);
+    free(rule->items);
+    free(rule);
+}
+
+bool chlauth_set(struct qmgr *qm, const struct chlauth_rule *rule, struct error *error)
+{
+    struct chlauth_rule checked = *rule;
+    if (!check_rule(&checked, error) || !check_conflicts(qm, &checked, error))
+        return false;
+
+    struct chlauth_rule *old = chlauth_find(qm, rule);
+    struct chlauth_rule *copy = NEW(struct chlauth_rule);
+    *copy = checked;
+    copy->items = memory_zeroed(rule->item_count, sizeof *rule->items);
+    for (size_t i = 0; i < rule->item_count; i++)
+        TEXT_COPY(copy->items[i], rule->items[i]);
+    copy->altered_ms = qm->scheduler->wall_ms;
+    copy->record = old ? old->record : NULL;
+    if (old)
+        free_rule(old);
+    list_append(&qm->chlauth->rules, &copy->node);
+    save(qm, copy);
+    return true;
+}
+
+void chlauth_remove(struct qmgr *qm, struct chlauth_rule *rule)
+{
+    record_erase(qm, &rule->record);
+    free_rule(rule);
+}
+
+static void consider(struct chlauth_answer *best, const struct chlauth_rule *rule)
+{
+    const struct chlauth_rule **slot = rule->warn ? &best->warning : &best->rule;
+    if (!*slot || compare_rules(rule, *slot) < 0)
+        *slot = rule;
+}
+
+static struct chlauth_answer without_hidden_warning(struct chlauth_answer best)
+{
+    if (best.rule && best.warning && compare_rules(best.rule, best.warning) < 0)
+        best.warning = NULL;
+    return best;
+}
+
+static bool partner_matches(const struct chlauth_rule *rule,
+                            const struct chlauth_question *question)
+{
+    switch (rule->type) {
+    case CHLAUTH_USERMAP:
+        return question->client_user && text_equal(rule->partner, question->client_user) &&
+               (question->user_believed || rule->source == USER_SOURCE_NOACCESS);
+    case CHLAUTH_QMGRMAP:
+        return question->qmgr && channel_profile_matches(rule->partner, question->qmgr);
+    default:
+        return rule->type == CHLAUTH_ADDRESSMAP;
+    }
+}
+
+struct chlauth_answer chlauth_map(const struct qmgr *qm, const struct chlauth_question *question)
+{
+    struct chlauth_answer best = {0};
+    LIST_EACH (rule, &qm->chlauth->rules, struct chlauth_rule, node)
+        if (partner_matches(rule, question) &&
+            address_pattern_matches(&rule->pattern, &question->address) &&
+            channel_profile_matches(rule->profile, question->channel))
+            consider(&best, rule);
+    return without_hidden_warning(best);
+}
+
+static bool lists_address(const struct chlauth_rule *rule, const struct address_pattern *address)
+{
+    for (size_t i = 0; i < rule->item_count; i++) {
+        struct address_pattern pattern;
+        struct error ignored;
+        if (address_pattern_parse(rule->items[i], &pattern, &ignored) &&
+            address_pattern_matches(&pattern, address))
+            return true;
+    }
+    return false;
+}
+
+struct chlauth_answer chlauth_block_address(const struct qmgr *qm,
+                                            const struct address_pattern *address)
+{
+    struct chlauth_answer best = {0};
+    LIST_EACH (rule, &qm->chlauth->rules, struct chlauth_rule, node)
+        if (rule->type == CHLAUTH_BLOCKADDR && lists_address(rule, address))
+            consider(&best, rule);
+    return best;
+}
+
+static const struct chlauth_rule *if_lists_user(const struct chlauth_rule *rule, const char *user)
+{
+    for (size_t i = 0; rule && i < rule->item_count; i++)
+        if (text_equal(rule->items[i], user) ||
+            (user_administers(user) && text_equal(rule->items[i], CHLAUTH_ADMINISTRATORS)))
+            return rule;
+    return NULL;
+}
+
+/* The most specific list replaces the broader ones, whoever is on it. */
+struct chlauth_answer chlauth_block_user(const struct qmgr *qm, const char *channel,
+                                         const char *user)
+{
+    struct chlauth_answer best = {0};
+    LIST_EACH (rule, &qm->chlauth->rules, struct chlauth_rule, node)
+        if (rule->type == CHLAUTH_BLOCKUSER && channel_profile_matches(rule->profile, channel))
+            consider(&best, rule);
+    best = without_hidden_warning(best);
+    return (struct chlauth_answer){if_lists_user(best.rule, user),
+                                   if_lists_user(best.warning, user)};
+}
+
+static bool set_default_rules(struct qmgr *qm, struct error *error)
+{
+    chlauth_item administrators = CHLAUTH_ADMINISTRATORS;
+    const struct chlauth_rule rules[] = {
+        {.profile = "SYSTEM.ADMIN.SVRCONN",
+         .type = CHLAUTH_ADDRESSMAP,
+         .address = "*",
+         .source = USER_SOURCE_CHANNEL,
+         .description = "Leaves this channel to its own MCAUSER"},
+        {.profile = "SYSTEM.*",
+         .type = CHLAUTH_ADDRESSMAP,
+         .address = "*",
+         .source = USER_SOURCE_NOACCESS,
+         .description = "Closes the SYSTEM channels"},
+        {.profile = "*",
+         .type = CHLAUTH_BLOCKUSER,
+         .items = &administrators,
+         .item_count = 1,
+         .description = "Keeps administrators off client channels"},
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(rules); i++)
+        if (!chlauth_set(qm, &rules[i], error))
+            return false;
+    return true;
+}
+
+bool chlauth_open(struct qmgr *qm, bool create, struct error *error)
+{
+    qm->chlauth = NEW(struct chlauth);
+    return create ? set_default_rules(qm, error)
+                  : records_adopt(qm, RECORD_CHLAUTH, adopt, qm->chlauth, error);
+}
+
+void chlauth_free(struct qmgr *qm)
+{
+    if (!qm->chlauth)
+        return;
+    LIST_EACH (rule, &qm->chlauth->rules, struct chlauth_rule, node)
+        free_rule(rule);
+    free(qm->chlauth);
+    qm->chlauth = NULL;
+}

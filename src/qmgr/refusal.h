@@ -1,0 +1,21 @@
+/* The one log line of a refusal: who, from where, the cause and, when a rule or an authority is
+ * all that is missing, the narrowest MQSC that would supply it. An operator may paste that MQSC,
+ * so nothing that the other end chose can widen it. */
+#pragma once
+
+#include "qmgr/authority.h"
+#include "qmgr/verdict.h"
+
+/* `identity` says where it is and what it calls itself. The format may hold no name that the other
+ * end chose. */
+void refusal_log(struct qmgr *qm, const char *id, const struct identity *identity,
+                 const char *format, ...) __attribute__((format(printf, 4, 5)));
+void refusal_of_authority(struct qmgr *qm, const struct identity *identity, enum profile_type type,
+                          const char *name, uint32_t wanted, uint32_t held);
+/* Logs the verdict's refusal, or else its warning, or nothing. `question` is NULL on this
+ * machine's socket. */
+void refusal_of_connection(struct qmgr *qm, const struct identity *identity,
+                           const struct chlauth_question *question, const struct verdict *verdict);
+void refusal_of_peer_put(struct qmgr *qm, const struct identity *identity, const char *queue);
+/* The cause alone, as a sentence. */
+void refusal_write_cause(struct writer *out, const struct qmgr *qm, const struct verdict *verdict);
