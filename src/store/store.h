@@ -16,7 +16,15 @@ struct disk;
 struct store;
 
 enum {
-    STORE_DESCRIPTION_MAX = 1024 * 1024
+    STORE_DESCRIPTION_MAX = 1024 * 1024,
+    STORE_BODY_MAX = 128 * 1024 * 1024,
+};
+
+struct body_place {
+    uint32_t segment;
+    uint32_t offset;
+    uint32_t length;
+    uint32_t checksum;
 };
 
 /* Embedded in whatever it stores; at most 48 bytes, since a deep queue has millions. The owner
@@ -24,7 +32,10 @@ enum {
 struct store_item {
     uint64_t id;
     struct list_node node;
-    uint32_t private_words[6];
+    struct body_place body;
+    uint32_t described_in; /* a segment at or before its newest record; 0 if it has none */
+    uint32_t record_bytes : 24;
+    uint32_t flags : 8;
 };
 
 struct store_owner {
@@ -49,7 +60,7 @@ struct store_config {
     struct disk *disk;
     struct store_owner owner;
     uint64_t run_id;        /* random, and different at every start */
-    uint32_t segment_bytes; /* 0 for the default; the simulator makes it tiny */
+    uint32_t segment_bytes; /* 0 for the default; the simulator makes it tiny (32 KiB at least) */
     bool create;            /* make an empty log, where there is none */
 };
 
@@ -62,6 +73,10 @@ void store_each_item(struct store *store, void (*visit)(void *context, struct st
 /* Frees at any moment, as a crash would, once the disk is idle or abandoned. It calls nothing
  * back and touches no item, waiter or read, so those may be freed already. */
 void store_free(struct store *store);
+
+/* Whether the log comes from a backup or a salvage, and so may have gone back in time. It stays
+ * true, over restarts too, until a batch with a save or a removal is durable. */
+bool store_was_restored(const struct store *store);
 
 /* Greater than the id of every item that exists, recovered or not. */
 uint64_t store_new_id(struct store *store);
@@ -94,6 +109,9 @@ void store_cancel_sync(struct store_waiter *waiter);
 bool store_dirty(const struct store *store);
 /* Whether so much waits to be written that producers should wait for store_sync. */
 bool store_congested(const struct store *store);
+/* Whether a batch waits for room, because the disk is full and the reserve is spent. Each pump
+ * tries again, so the owner sees to it that one comes now and then. */
+bool store_stalled(const struct store *store);
 
 struct store_read {
     /* Hands over a reference to the body, or NULL if it is damaged or cannot be read. */
@@ -115,3 +133,19 @@ bool store_pump(struct store *store);
 /* Flushes, marks the log as cleanly closed, and calls back when the disk is idle. The owner
  * changes nothing afterwards, and goes on pumping until then. */
 void store_close(struct store *store, struct store_waiter *closed);
+
+/* Since the store was opened. */
+struct store_counters {
+    uint64_t batches;
+    uint64_t bytes_written; /* to segments and indexes, without the zeros that prepare them */
+    uint64_t bytes_replayed;
+    uint64_t segments_reclaimed;
+    uint64_t indexes_written;
+    uint64_t bodies_copied;
+    uint64_t descriptions_copied;
+    uint64_t bodies_refused;
+    uint64_t bodies_damaged;
+    uint64_t torn_tails;
+};
+
+const struct store_counters *store_counters(const struct store *store);

@@ -1,0 +1,15 @@
+/* The real disk: a directory, and a thread for each lane, started when it is first needed. */
+#pragma once
+
+#include "base/error.h"
+#include "store/disk.h"
+
+/* `directory` holds the log and nothing else. The caller keeps its descriptor and may close it. */
+struct disk *file_disk_open(int directory, struct error *error);
+/* Readable while completions wait. */
+int file_disk_event_fd(const struct disk *disk);
+/* Runs the completions that wait, without blocking. Pump the store afterwards. */
+void file_disk_complete(struct disk *disk);
+/* Waits for the jobs that are running, and abandons the rest with no callback. Call it before
+ * store_free. Accepts NULL. */
+void file_disk_close(struct disk *disk);
