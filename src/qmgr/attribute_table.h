@@ -72,6 +72,11 @@ static inline bool attribute_is_list(const struct attribute *attribute)
     return attribute->kind >= VALUE_TEXT_LIST;
 }
 
+static inline const char *attribute_initial_text(const struct attribute *attribute)
+{
+    return attribute->initial_text ? attribute->initial_text : "";
+}
+
 /* NULL if the type does not have it. */
 const struct attribute *attribute_of(enum object_type type, enum attr attr);
 /* The word for a value, or NULL. */

@@ -21,3 +21,19 @@ struct inquiry {
  * a warning, and the answer is filled all the same. */
 enum reason inquire_attributes(const struct qmgr *qm, const char *name, const struct object *object,
                                const struct attributes *attributes, struct inquiry *inquiry);
+
+struct attribute_value {
+    int32_t number;
+    const char *text; /* NULL for a number; it may point to `room` */
+    char room[12 + 1];
+};
+
+/* The value of any of an object's attributes, held or computed. */
+void inquire_value(const struct qmgr *qm, const struct object *object,
+                   const struct attribute *attribute, struct attribute_value *value);
+/* MQQT_LOCAL and the like. */
+int32_t queue_type_of(enum object_type type);
+
+/* How attributes and status spell a moment, in UTC. */
+#define DATE_FORMAT "%Y-%m-%d"
+#define TIME_FORMAT "%H.%M.%S"

@@ -1,0 +1,43 @@
+/* Listeners, namelists and authentication information. */
+#include "qmgr/attribute_rows.h"
+
+enum {
+    LISTENER = TYPE_BIT(OBJECT_LISTENER),
+    NAMELIST = TYPE_BIT(OBJECT_NAMELIST),
+    IDPWOS = TYPE_BIT(OBJECT_IDPWOS),
+};
+
+const struct attribute *const listener_rows[ATTR_COUNT] = {
+    ALTERATION_ROWS(LISTENER),
+    ROW(BACKLOG, LISTENER, ACTS, COUNT(0)),
+    ROW(CONTROL, LISTENER, ACTS,
+        CHOICE(MQSVC_CONTROL_MANUAL, {"MANUAL", MQSVC_CONTROL_MANUAL},
+               {"QMGR", MQSVC_CONTROL_Q_MGR}, {"STARTONLY", MQSVC_CONTROL_Q_MGR_START})),
+    ROW(DESCR, LISTENER, ACTS, TEXT(64)),
+    ROW(IPADDR, LISTENER, ACTS, TEXT(MQ_CONN_NAME_LENGTH)),
+    ROW(LOCLNAME, LISTENER, STORED, TEXT(48)),
+    ROW(PORT, LISTENER, ACTS, INTEGER(0, 65535, 0)),
+    ROW(TRPTYPE, LISTENER, ACTS, TRANSPORT),
+};
+
+const struct attribute *const namelist_rows[ATTR_COUNT] = {
+    ALTERATION_ROWS(NAMELIST),
+    ROW(DESCR, NAMELIST, ACTS, TEXT(64), SELECTOR(2009)),
+    ROW(NAMCOUNT, NAMELIST, COMPUTED, COUNT(0), SELECTOR(19)),
+    ROW(NAMES, NAMELIST, ACTS, .kind = VALUE_NAME_LIST, .max = MQ_NAME_LENGTH, .items_max = 256,
+        SELECTOR(2020)),
+};
+
+#define PASSWORD_CHECK(first)                                                                      \
+    CHOICE(first, {"NONE", MQCHK_NONE}, {"OPTIONAL", MQCHK_OPTIONAL},                              \
+           {"REQDADM", MQCHK_REQUIRED_ADMIN}, {"REQUIRED", MQCHK_REQUIRED})
+
+const struct attribute *const authinfo_rows[ATTR_COUNT] = {
+    ALTERATION_ROWS(IDPWOS),
+    ROW(ADOPTCTX, IDPWOS, STORED, YES_OR_NO(MQADPCTX_YES)),
+    ROW(AUTHENMD, IDPWOS, STORED, CHOICE(0, {"OS", 0}, {"PAM", 1})),
+    ROW(CHCKCLNT, IDPWOS, ACTS, PASSWORD_CHECK(MQCHK_REQUIRED_ADMIN)),
+    ROW(CHCKLOCL, IDPWOS, STORED, PASSWORD_CHECK(MQCHK_OPTIONAL)),
+    ROW(DESCR, IDPWOS, ACTS, TEXT(64)),
+    ROW(FAILDLAY, IDPWOS, STORED, INTEGER(0, 60, 1)),
+};
