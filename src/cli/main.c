@@ -11,6 +11,11 @@
 /* In the order of the help. */
 /* clang-format off */
 static const struct command *const commands[] = {
+    &create_command,
+    &start_command,
+    &run_command,
+    &stop_command,
+    &delete_command,
     &list_command,
 };
 /* clang-format on */

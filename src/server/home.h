@@ -8,6 +8,7 @@
 #include "base/map.h"
 #include "mq/names.h"
 
+#define MESSAGE_LOG_FOLDER "log"
 #define PEER_KEY_FILE "peer.key"
 #define ERROR_LOG_FOLDER "errors"
 #define ERROR_LOG_FILE ERROR_LOG_FOLDER "/AMQERR01.LOG"

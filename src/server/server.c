@@ -1,0 +1,319 @@
+#include "server/server.h"
+
+#include <err.h>
+#include <errno.h>
+#include <limits.h>
+#include <malloc.h>
+#include <sodium.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "qmgr/log.h"
+#include "server/file_disk.h"
+#include "server/folder.h"
+#include "server/listener.h"
+#include "server/peer_key.h"
+#include "server/signals.h"
+
+enum {
+    TRIM_DELAY_MS = 2000,
+    /* A trim of a large, ragged heap is slow, so the next one waits this many times as long. */
+    TRIM_COST_FACTOR = 500,
+};
+
+struct server {
+    struct host host;
+    char host_name[HOST_NAME_MAX + 1];
+    struct qm_directory *directory;
+    struct start_report *report; /* NULL when it only creates or inspects */
+    struct scheduler scheduler;
+    struct loop loop;
+    struct error_log log;
+    struct links links;
+    struct listeners listeners;
+    struct disk *disk;
+    struct watch disk_watch;
+    int signal_fd;
+    struct watch signal_watch;
+    struct node *node;
+    struct timer trim;
+    int64_t trim_cost_ms;
+    bool just_trimmed;
+};
+
+static struct server *server_of(struct host *host)
+{
+    return CONTAINER_OF(host, struct server, host);
+}
+
+static void log_line(struct host *host, const char *line)
+{
+    struct scheduler clocks;
+    read_clocks(&clocks);
+    error_log_write(&server_of(host)->log, clocks.wall_ms, line);
+}
+
+/* For when there may be no queue manager to log through. */
+static void log_failure(struct server *server, const char *id, const char *text)
+{
+    struct writer line = {0};
+    write_format(&line, "%s ", id);
+    write_printable(&line, slice_of_text(text));
+    log_line(&server->host, writer_text(&line));
+    writer_free(&line);
+}
+
+static void random_bytes(struct host *host, void *out, size_t length)
+{
+    (void)host;
+    randombytes_buf(out, length);
+}
+
+static void end_at_once(struct host *host, const char *cause)
+{
+    struct server *server = server_of(host);
+    struct error error;
+    fail(&error,
+         "Queue manager %s ended because its log cannot be written. Mend the disk and start it "
+         "again; nothing that it acknowledged is lost. The cause: %s",
+         server->directory->name, cause);
+    log_failure(server, "CVY7004E", error.text);
+    if (server->report)
+        server->report->failed(server->report, error.text);
+    else
+        warnx("%s", error.text);
+    _exit(EXIT_FAILURE);
+}
+
+static void *start_listening(struct host *host, const char *address, int port, int backlog,
+                             struct error *error)
+{
+    struct server *server = server_of(host);
+    return server->report
+               ? (void *)listen_on_port(&server->listeners, address, port, backlog, error)
+               : server;
+}
+
+static void stop_listening(struct host *host, void *token)
+{
+    if (server_of(host)->report)
+        listener_close(token);
+}
+
+static void complete_disk_jobs(struct timer *timer)
+{
+    file_disk_complete(WATCHER_OF(timer, struct server, disk_watch)->disk);
+}
+
+static void obey_signals(struct timer *timer)
+{
+    struct server *server = WATCHER_OF(timer, struct server, signal_watch);
+    bool stopping = node_state(server->node) >= NODE_STOPPING;
+    struct stop_request request = signals_take(server->signal_fd, stopping);
+    if (request.asked && !stopping && (request.reconnect || !request.immediate))
+        node_stop(server->node, request.reconnect ? STOP_RECONNECT : STOP_QUIESCE);
+    if (request.immediate)
+        node_stop(server->node, STOP_IMMEDIATE);
+}
+
+/* glibc keeps freed memory for itself unless it is asked. */
+static void trim_heap(struct timer *timer)
+{
+    struct server *server = CONTAINER_OF(timer, struct server, trim);
+    struct scheduler after;
+    malloc_trim(0);
+    read_clocks(&after);
+    server->trim_cost_ms = after.now_ms - server->loop.timers.now_ms;
+    server->just_trimmed = true;
+}
+
+/* One trim follows each spell of work, so an idle queue manager stays asleep. */
+static void plan_trim(struct server *server)
+{
+    if (!server->just_trimmed && !timer_pending(&server->trim))
+        timer_start(&server->loop.timers, &server->trim,
+                    MAX(TRIM_DELAY_MS, server->trim_cost_ms * TRIM_COST_FACTOR), trim_heap);
+    server->just_trimmed = false;
+}
+
+static void take_turn(struct server *server)
+{
+    server->scheduler.now_ms = server->loop.timers.now_ms;
+    server->scheduler.wall_ms = server->loop.timers.wall_ms;
+    scheduler_run(&server->loop.timers);
+    links_deliver(&server->links);
+    node_turn(server->node);
+    if (links_flush(&server->links))
+        node_turn(server->node);
+    plan_trim(server);
+}
+
+static void serve_until(struct server *server, enum node_state state)
+{
+    read_clocks(&server->loop.timers);
+    take_turn(server);
+    while (node_state(server->node) < state) {
+        loop_wait(&server->loop,
+                  links_busy(&server->links) ? 0 : scheduler_next_ms(&server->scheduler));
+        take_turn(server);
+    }
+}
+
+static bool server_open(struct server *server, struct qm_directory *directory,
+                        enum log_streams streams, struct error *error)
+{
+    *server = (struct server){
+        .host = {.log = log_line,
+                 .random = random_bytes,
+                 .fatal = end_at_once,
+                 .listen = start_listening,
+                 .stop_listening = stop_listening,
+                 .name = server->host_name},
+        .directory = directory,
+        .signal_fd = -1,
+    };
+    gethostname(server->host_name, sizeof server->host_name - 1);
+    links_open(&server->links, &server->loop, directory);
+    listeners_open(&server->listeners, &server->links);
+    return error_log_open(&server->log, directory, streams, error) &&
+           loop_open(&server->loop, error) &&
+           (sodium_init() >= 0 || fail(error, "The system gives no random numbers."));
+}
+
+static bool open_node(struct server *server, bool create, struct error *error)
+{
+    struct qm_directory *directory = server->directory;
+    int folder_fd = folder_open(directory->fd, MESSAGE_LOG_FOLDER, create);
+    if (folder_fd < 0)
+        return fail(error, "Cannot open %s/" MESSAGE_LOG_FOLDER ": %s. Check the directory.",
+                    directory->path, strerror(errno));
+    server->disk = file_disk_open(folder_fd, error);
+    close(folder_fd);
+    if (!server->disk)
+        return false;
+    watch_start(&server->disk_watch, &server->loop, file_disk_event_fd(server->disk), EV_READ,
+                complete_disk_jobs);
+
+    read_clocks(&server->scheduler);
+    struct qmgr_config config = {.name = directory->name,
+                                 .host = &server->host,
+                                 .scheduler = &server->scheduler,
+                                 .disk = server->disk,
+                                 .create = create};
+    server->node = server->links.node = node_open(&config, &server->links.network, error);
+    return server->node != NULL;
+}
+
+static void server_close(struct server *server)
+{
+    watch_stop(&server->disk_watch);
+    watch_stop(&server->signal_watch);
+    file_disk_close(server->disk);
+    if (server->node)
+        node_free(server->node);
+    listeners_close(&server->listeners);
+    links_close(&server->links);
+    loop_close(&server->loop);
+    error_log_close(&server->log);
+    close_descriptor(&server->signal_fd);
+}
+
+static void check_peer_key(struct server *server)
+{
+    struct peer_keys keys;
+    struct error error;
+    if (!peer_keys_load(&keys, server->directory, &error)) {
+        fail_within(&error, "Channels to other queue managers cannot run");
+        log_failure(server, "CVY7005W", error.text);
+        server->report->warn(server->report, error.text);
+    }
+    peer_keys_wipe(&keys);
+}
+
+static bool start(struct server *server, struct error *error)
+{
+    /* Listening first makes a tool that comes during recovery wait for it. */
+    if (!listen_locally(&server->listeners, server->directory, error) ||
+        !open_node(server, false, error)) {
+        fail_within(error, "Queue manager %s cannot start", server->directory->name);
+        log_failure(server, "CVY7003E", error->text);
+        return false;
+    }
+    watch_start(&server->signal_watch, &server->loop, server->signal_fd, EV_READ, obey_signals);
+    if (node_listener_failure(server->node))
+        server->report->warn(server->report, node_listener_failure(server->node));
+    check_peer_key(server);
+    return true;
+}
+
+static void serve(struct server *server)
+{
+    struct qmgr *qm = node_qmgr(server->node);
+    serve_until(server, NODE_READY);
+    if (node_state(server->node) == NODE_READY) {
+        qmgr_log(qm, "CVY7001I", "Queue manager %s started: Covey " COVEY_VERSION ", pid %d.",
+                 qm->name, getpid());
+        server->report->ready(server->report);
+    }
+    serve_until(server, NODE_STOPPED);
+    qmgr_log(qm, "CVY7002I", "Queue manager %s ended.", qm->name);
+}
+
+bool server_run(struct qm_directory *directory, enum log_streams streams,
+                struct start_report *report)
+{
+    struct error error;
+    /* Signals come first, since the lock tells `covey stop` where to send them. */
+    int signal_fd = signals_open();
+    if (signal_fd < 0)
+        fail(&error, "Cannot receive signals: %s.", strerror(errno));
+    if (signal_fd < 0 || !qm_directory_lock(directory, QM_USE_RUN, &error)) {
+        close_descriptor(&signal_fd);
+        report->failed(report, error.text);
+        return false;
+    }
+
+    struct server server;
+    bool opened = server_open(&server, directory, streams, &error);
+    server.signal_fd = signal_fd;
+    server.report = report;
+    bool started = opened && start(&server, &error);
+    if (started)
+        serve(&server);
+    server_close(&server);
+    if (!started)
+        report->failed(report, error.text);
+    return started;
+}
+
+static bool visit(struct qm_directory *directory, bool create,
+                  void (*inspect)(const struct qmgr *qm, void *context), void *context,
+                  struct error *error)
+{
+    signal(SIGXFSZ, SIG_IGN);
+    struct server server;
+    bool opened = server_open(&server, directory, LOG_ONLY, error);
+    server.links.offline = true;
+    opened = opened && open_node(&server, create, error);
+    if (opened) {
+        if (inspect)
+            inspect(node_qmgr(server.node), context);
+        node_stop(server.node, STOP_IMMEDIATE);
+        serve_until(&server, NODE_STOPPED);
+    }
+    server_close(&server);
+    return opened;
+}
+
+bool server_create(struct qm_directory *directory, struct error *error)
+{
+    return visit(directory, true, NULL, NULL, error);
+}
+
+bool server_inspect(struct qm_directory *directory,
+                    void (*inspect)(const struct qmgr *qm, void *context), void *context,
+                    struct error *error)
+{
+    return visit(directory, false, inspect, context, error);
+}

@@ -1,0 +1,149 @@
+/* A link's life until it is open: accepting or dialling, telling a client from a peer, and TLS. */
+#include <errno.h>
+#include <netdb.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
+
+#include "base/text.h"
+#include "server/dial.h"
+#include "server/socket_link_state.h"
+
+#define IPV4_IN_IPV6 "::ffff:"
+
+enum {
+    /* From accepting a connection to its first byte or, for a peer, to the end of TLS. */
+    UNPROVEN_SECONDS = 10
+};
+
+/* Rules see an IPv4 address as such, whichever kind of socket it came to, and see no zone. */
+static void note_address(struct socket_link *self)
+{
+    struct sockaddr_storage address;
+    socklen_t length = sizeof address;
+    char text[NI_MAXHOST] = "unknown";
+    if (getpeername(self->fd, (struct sockaddr *)&address, &length) == 0)
+        getnameinfo((struct sockaddr *)&address, length, text, sizeof text, NULL, 0,
+                    NI_NUMERICHOST);
+    text[strcspn(text, "%")] = '\0';
+    bool mapped = text_starts_with(text, IPV4_IN_IPV6) && strchr(text, '.');
+    TEXT_COPY(self->link.address, text + (mapped ? strlen(IPV4_IN_IPV6) : 0));
+}
+
+static void attach_tcp(struct socket_link *self, int fd)
+{
+    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    setsockopt(fd, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
+    socket_link_attach(self, fd);
+    note_address(self);
+}
+
+static void hand_to_node(struct socket_link *self, enum link_kind kind)
+{
+    timer_stop(&self->timer);
+    list_remove(&self->unproven_node);
+    self->phase = PHASE_OPEN;
+    self->link.kind = kind;
+    node_accept(self->links->node, &self->link);
+}
+
+static struct socket_link *new_inbound(struct links *links)
+{
+    struct socket_link *self = socket_link_new(links, PHASE_SILENT);
+    self->inbound = true;
+    links->inbound_count++;
+    return self;
+}
+
+void links_add_local(struct links *links, int fd, const char *user, bool owner)
+{
+    struct socket_link *self = new_inbound(links);
+    TEXT_COPY(self->link.user, user);
+    self->link.owner = owner;
+    socket_link_attach(self, fd);
+    hand_to_node(self, LINK_LOCAL);
+}
+
+static void took_too_long(struct timer *timer)
+{
+    struct socket_link *self = CONTAINER_OF(timer, struct socket_link, timer);
+    struct error error;
+    fail(&error, "it %s within %d seconds",
+         self->phase == PHASE_SILENT ? "sent nothing" : "did not finish its TLS handshake",
+         UNPROVEN_SECONDS);
+    socket_link_fail(self, error.text);
+}
+
+void links_add_remote(struct links *links, int fd)
+{
+    struct socket_link *self = new_inbound(links);
+    attach_tcp(self, fd);
+    list_append(&links->unproven, &self->unproven_node);
+    timer_start(&links->loop->timers, &self->timer, UNPROVEN_SECONDS * INT64_C(1000),
+                took_too_long);
+}
+
+bool links_evict_unproven(struct links *links)
+{
+    struct socket_link *self = LIST_FIRST_ITEM(&links->unproven, struct socket_link, unproven_node);
+    if (self)
+        socket_link_fail(self, "it was slow to begin, and another needed its place");
+    return self != NULL;
+}
+
+static void begin_tls(struct socket_link *self, bool dialling)
+{
+    struct error error;
+    self->phase = PHASE_HANDSHAKE;
+    self->tls = tls_session_new(self->links->tls, dialling, &self->sealed, &error);
+    if (!self->tls ||
+        (dialling && !tls_receive(self->tls, (struct slice){0}, &self->input, &error)))
+        socket_link_fail(self, error.text);
+    else if (dialling)
+        link_send(&self->link);
+}
+
+void socket_link_classify(struct socket_link *self)
+{
+    uint8_t first = 0;
+    ssize_t length = recv(self->fd, &first, 1, MSG_PEEK);
+    if (length == 1 && first == TLS_FIRST_BYTE)
+        begin_tls(self, false);
+    else if (length == 1)
+        hand_to_node(self, LINK_CLIENT);
+    else if (length == 0 || (errno != EAGAIN && errno != EINTR))
+        link_close(&self->link); /* a health check, which deserves no line in the log */
+}
+
+void socket_link_trust(struct socket_link *self)
+{
+    if (self->inbound) {
+        hand_to_node(self, LINK_PEER);
+        return;
+    }
+    self->phase = PHASE_OPEN;
+    link_send(&self->link);
+}
+
+static void dialled(void *context, int fd, const char *cause)
+{
+    struct socket_link *self = context;
+    self->dial = NULL;
+    if (fd < 0) {
+        socket_link_fail(self, cause);
+        return;
+    }
+    attach_tcp(self, fd);
+    begin_tls(self, true);
+}
+
+struct link *socket_link_dial(struct network *network, const char *conn_name,
+                              struct link_handler *handler)
+{
+    struct links *links = CONTAINER_OF(network, struct links, network);
+    struct socket_link *self = socket_link_new(links, PHASE_DIALLING);
+    self->link.kind = LINK_PEER;
+    self->link.handler = handler;
+    if (!links->offline)
+        self->dial = dial_start(links->loop, conn_name, dialled, self);
+    return &self->link;
+}
