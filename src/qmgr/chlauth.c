@@ -31,10 +31,22 @@ static int compare_names(const struct chlauth_rule *a, const struct chlauth_rule
     return order ? order : profile_compare(a->partner, b->partner);
 }
 
-static int compare_rules(const struct chlauth_rule *a, const struct chlauth_rule *b)
+static struct chlauth_rule *rule_of(const struct tree_node *node)
 {
-    int order = compare_names(a, b);
-    return order ? order : address_pattern_compare(&a->pattern, &b->pattern);
+    return node ? CONTAINER_OF(node, struct chlauth_rule, node) : NULL;
+}
+
+static int compare_rules(const void *key, const struct tree_node *node)
+{
+    const struct chlauth_rule *rule = key;
+    int order = compare_names(rule, rule_of(node));
+    return order ? order : address_pattern_compare(&rule->pattern, &rule_of(node)->pattern);
+}
+
+struct chlauth_rule *chlauth_next(const struct qmgr *qm, const struct chlauth_rule *after)
+{
+    const struct tree *rules = &qm->chlauth->rules;
+    return rule_of(after ? tree_after(rules, after, compare_rules) : tree_first(rules));
 }
 
 struct chlauth_rule *chlauth_find(const struct qmgr *qm, const struct chlauth_rule *like)
@@ -43,10 +55,7 @@ struct chlauth_rule *chlauth_find(const struct qmgr *qm, const struct chlauth_ru
     struct error ignored;
     if (!parse_address(like, &key.pattern, &ignored))
         return NULL;
-    LIST_EACH (rule, &qm->chlauth->rules, struct chlauth_rule, node)
-        if (compare_rules(rule, &key) == 0)
-            return rule;
-    return NULL;
+    return rule_of(tree_find(&qm->chlauth->rules, &key, compare_rules));
 }
 
 static bool check_list(const struct chlauth_rule *rule, struct error *error)
@@ -93,10 +102,16 @@ static bool check_rule(struct chlauth_rule *rule, struct error *error)
            parse_address(rule, &rule->pattern, error);
 }
 
+bool chlauth_check(const struct chlauth_rule *rule, struct error *error)
+{
+    struct chlauth_rule copy = *rule;
+    return check_rule(&copy, error);
+}
+
 static bool check_conflicts(const struct qmgr *qm, const struct chlauth_rule *rule,
                             struct error *error)
 {
-    LIST_EACH (other, &qm->chlauth->rules, struct chlauth_rule, node)
+    for (const struct chlauth_rule *other = NULL; (other = chlauth_next(qm, other));)
         if (compare_names(rule, other) == 0 &&
             address_patterns_conflict(&rule->pattern, &other->pattern))
             return fail(error,
@@ -126,13 +141,8 @@ static void save(struct qmgr *qm, struct chlauth_rule *rule)
     writer_free(&out);
 }
 
-static bool adopt(void *context, struct record *record, struct slice bytes)
+static bool decode(struct slice bytes, struct chlauth_rule *rule)
 {
-    struct chlauth *chlauth = context;
-    struct chlauth_rule *rule = NEW(struct chlauth_rule);
-    list_append(&chlauth->rules, &rule->node);
-    rule->record = record;
-
     struct reader in = reader_of(bytes);
     read_text(&in, rule->profile, sizeof rule->profile);
     rule->type = read_u8(&in);
@@ -159,9 +169,21 @@ static bool adopt(void *context, struct record *record, struct slice bytes)
 
 static void free_rule(struct chlauth_rule *rule)
 {
-    list_remove(&rule->node);
     free(rule->items);
     free(rule);
+}
+
+static bool adopt(void *context, struct record *record, struct slice bytes)
+{
+    struct qmgr *qm = context;
+    struct chlauth_rule *rule = NEW(struct chlauth_rule);
+    if (!decode(bytes, rule) || chlauth_find(qm, rule)) {
+        free_rule(rule);
+        return false;
+    }
+    rule->record = record;
+    tree_insert(&qm->chlauth->rules, &rule->node, rule, compare_rules);
+    return true;
 }
 
 bool chlauth_set(struct qmgr *qm, const struct chlauth_rule *rule, struct error *error)
@@ -170,7 +192,7 @@ bool chlauth_set(struct qmgr *qm, const struct chlauth_rule *rule, struct error 
     if (!check_rule(&checked, error) || !check_conflicts(qm, &checked, error))
         return false;
 
-    struct chlauth_rule *old = chlauth_find(qm, rule);
+    struct chlauth_rule *old = rule_of(tree_remove(&qm->chlauth->rules, &checked, compare_rules));
     struct chlauth_rule *copy = NEW(struct chlauth_rule);
     *copy = checked;
     copy->items = memory_zeroed(rule->item_count, sizeof *rule->items);
@@ -180,98 +202,16 @@ bool chlauth_set(struct qmgr *qm, const struct chlauth_rule *rule, struct error 
     copy->record = old ? old->record : NULL;
     if (old)
         free_rule(old);
-    list_append(&qm->chlauth->rules, &copy->node);
+    tree_insert(&qm->chlauth->rules, &copy->node, copy, compare_rules);
     save(qm, copy);
     return true;
 }
 
 void chlauth_remove(struct qmgr *qm, struct chlauth_rule *rule)
 {
+    tree_remove(&qm->chlauth->rules, rule, compare_rules);
     record_erase(qm, &rule->record);
     free_rule(rule);
-}
-
-static void consider(struct chlauth_answer *best, const struct chlauth_rule *rule)
-{
-    const struct chlauth_rule **slot = rule->warn ? &best->warning : &best->rule;
-    if (!*slot || compare_rules(rule, *slot) < 0)
-        *slot = rule;
-}
-
-static struct chlauth_answer without_hidden_warning(struct chlauth_answer best)
-{
-    if (best.rule && best.warning && compare_rules(best.rule, best.warning) < 0)
-        best.warning = NULL;
-    return best;
-}
-
-static bool partner_matches(const struct chlauth_rule *rule,
-                            const struct chlauth_question *question)
-{
-    switch (rule->type) {
-    case CHLAUTH_USERMAP:
-        return question->client_user && text_equal(rule->partner, question->client_user) &&
-               (question->user_believed || rule->source == USER_SOURCE_NOACCESS);
-    case CHLAUTH_QMGRMAP:
-        return question->qmgr && channel_profile_matches(rule->partner, question->qmgr);
-    default:
-        return rule->type == CHLAUTH_ADDRESSMAP;
-    }
-}
-
-struct chlauth_answer chlauth_map(const struct qmgr *qm, const struct chlauth_question *question)
-{
-    struct chlauth_answer best = {0};
-    LIST_EACH (rule, &qm->chlauth->rules, struct chlauth_rule, node)
-        if (partner_matches(rule, question) &&
-            address_pattern_matches(&rule->pattern, &question->address) &&
-            channel_profile_matches(rule->profile, question->channel))
-            consider(&best, rule);
-    return without_hidden_warning(best);
-}
-
-static bool lists_address(const struct chlauth_rule *rule, const struct address_pattern *address)
-{
-    for (size_t i = 0; i < rule->item_count; i++) {
-        struct address_pattern pattern;
-        struct error ignored;
-        if (address_pattern_parse(rule->items[i], &pattern, &ignored) &&
-            address_pattern_matches(&pattern, address))
-            return true;
-    }
-    return false;
-}
-
-struct chlauth_answer chlauth_block_address(const struct qmgr *qm,
-                                            const struct address_pattern *address)
-{
-    struct chlauth_answer best = {0};
-    LIST_EACH (rule, &qm->chlauth->rules, struct chlauth_rule, node)
-        if (rule->type == CHLAUTH_BLOCKADDR && lists_address(rule, address))
-            consider(&best, rule);
-    return best;
-}
-
-static const struct chlauth_rule *if_lists_user(const struct chlauth_rule *rule, const char *user)
-{
-    for (size_t i = 0; rule && i < rule->item_count; i++)
-        if (text_equal(rule->items[i], user) ||
-            (user_administers(user) && text_equal(rule->items[i], CHLAUTH_ADMINISTRATORS)))
-            return rule;
-    return NULL;
-}
-
-/* The most specific list replaces the broader ones, whoever is on it. */
-struct chlauth_answer chlauth_block_user(const struct qmgr *qm, const char *channel,
-                                         const char *user)
-{
-    struct chlauth_answer best = {0};
-    LIST_EACH (rule, &qm->chlauth->rules, struct chlauth_rule, node)
-        if (rule->type == CHLAUTH_BLOCKUSER && channel_profile_matches(rule->profile, channel))
-            consider(&best, rule);
-    best = without_hidden_warning(best);
-    return (struct chlauth_answer){if_lists_user(best.rule, user),
-                                   if_lists_user(best.warning, user)};
 }
 
 static bool set_default_rules(struct qmgr *qm, struct error *error)
@@ -304,15 +244,15 @@ bool chlauth_open(struct qmgr *qm, bool create, struct error *error)
 {
     qm->chlauth = NEW(struct chlauth);
     return create ? set_default_rules(qm, error)
-                  : records_adopt(qm, RECORD_CHLAUTH, adopt, qm->chlauth, error);
+                  : records_adopt(qm, RECORD_CHLAUTH, adopt, qm, error);
 }
 
 void chlauth_free(struct qmgr *qm)
 {
     if (!qm->chlauth)
         return;
-    LIST_EACH (rule, &qm->chlauth->rules, struct chlauth_rule, node)
-        free_rule(rule);
+    for (struct tree_node *node; (node = tree_take_first(&qm->chlauth->rules));)
+        free_rule(rule_of(node));
     free(qm->chlauth);
     qm->chlauth = NULL;
 }

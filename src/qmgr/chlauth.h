@@ -57,12 +57,12 @@ struct chlauth_rule {
     int64_t altered_ms;
     struct address_pattern pattern;
     struct record *record;
-    struct list_node node;
+    struct tree_node node;
 };
 
 /* qm->chlauth. */
 struct chlauth {
-    struct list rules;
+    struct tree rules;
 };
 
 static inline bool chlauth_is_list(enum chlauth_type type)
@@ -72,6 +72,10 @@ static inline bool chlauth_is_list(enum chlauth_type type)
 
 const char *chlauth_type_name(enum chlauth_type type);
 
+/* Whether chlauth_set could take it, whatever other rules there are. */
+bool chlauth_check(const struct chlauth_rule *rule, struct error *error);
+/* In order of precedence, from the first when `after` is NULL. NULL after the last. */
+struct chlauth_rule *chlauth_next(const struct qmgr *qm, const struct chlauth_rule *after);
 /* The rule that `like` would replace, or NULL. */
 struct chlauth_rule *chlauth_find(const struct qmgr *qm, const struct chlauth_rule *like);
 /* Adds a copy, in place of the rule that chlauth_find gives. A failure changes nothing. */

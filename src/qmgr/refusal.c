@@ -226,7 +226,7 @@ void refusal_of_connection(struct qmgr *qm, const struct identity *identity,
         return;
     struct writer line = {0};
     write_format(&line, verdict->refusal ? "Refused " : "But for WARN(YES), would have refused ");
-    write_who(&line, question && question->qmgr ? "queue manager" : "client", identity);
+    write_who(&line, question->qmgr ? "queue manager" : "client", identity);
     write_format(&line, ": ");
     if (verdict->refusal) {
         refusal_write_cause(&line, qm, verdict);
@@ -234,7 +234,7 @@ void refusal_of_connection(struct qmgr *qm, const struct identity *identity,
         write_rule(&line, verdict->warning);
         write_format(&line, " matches it.");
     }
-    if (question && (!question->qmgr || mq_name_valid(question->qmgr, MQ_NAME_LENGTH)))
+    if (!question->qmgr || mq_name_valid(question->qmgr, MQ_NAME_LENGTH))
         write_remedy(&line, qm, identity->address, question, verdict);
     emit(qm, ids[verdict->refusal], &line);
 }

@@ -12,8 +12,7 @@ void refusal_log(struct qmgr *qm, const char *id, const struct identity *identit
                  const char *format, ...) __attribute__((format(printf, 4, 5)));
 void refusal_of_authority(struct qmgr *qm, const struct identity *identity, enum profile_type type,
                           const char *name, uint32_t wanted, uint32_t held);
-/* Logs the verdict's refusal, or else its warning, or nothing. `question` is NULL on this
- * machine's socket. */
+/* Logs the verdict's refusal, or else its warning, or nothing. */
 void refusal_of_connection(struct qmgr *qm, const struct identity *identity,
                            const struct chlauth_question *question, const struct verdict *verdict);
 void refusal_of_peer_put(struct qmgr *qm, const struct identity *identity, const char *queue);

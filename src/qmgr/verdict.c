@@ -8,11 +8,11 @@ bool verdict_rules_enabled(const struct qmgr *qm)
     return qmgr_int(qm, ATTR_CHLAUTH) != MQCHLA_DISABLED;
 }
 
-bool verdict_password_check(const struct qmgr *qm, enum attr attr, enum password_check *check)
+bool verdict_password_check(const struct qmgr *qm, enum password_check *check)
 {
     const char *name = qmgr_text(qm, ATTR_CONNAUTH);
     const struct object *authinfo = object_find_type(qm, OBJECT_IDPWOS, name);
-    switch (authinfo ? attr_int(authinfo->attributes, attr) : MQCHK_NONE) {
+    switch (authinfo ? attr_int(authinfo->attributes, ATTR_CHCKCLNT) : MQCHK_NONE) {
     case MQCHK_NONE:
         *check = PASSWORD_IGNORED;
         break;
@@ -28,7 +28,7 @@ bool verdict_password_check(const struct qmgr *qm, enum attr attr, enum password
     return authinfo || !name[0];
 }
 
-enum refusal verdict_on_password(enum password_check check, bool has_password)
+static enum refusal judge_password(enum password_check check, bool has_password)
 {
     if (has_password)
         return check == PASSWORD_IGNORED ? REFUSAL_NONE : REFUSAL_PASSWORD_UNCHECKED;
@@ -61,7 +61,7 @@ static enum refusal decide_client(const struct qmgr *qm, struct chlauth_question
                                   bool has_password, struct verdict *verdict)
 {
     enum password_check check;
-    if (!verdict_password_check(qm, ATTR_CHCKCLNT, &check))
+    if (!verdict_password_check(qm, &check))
         return REFUSAL_CONNAUTH_MISSING;
     question->user_believed = check <= PASSWORD_OPTIONAL;
     if (!verdict->user[0] && question->user_believed)
@@ -71,7 +71,7 @@ static enum refusal decide_client(const struct qmgr *qm, struct chlauth_question
     if (verdict->rule)
         check = MAX(check, verdict->rule->check);
     /* The password comes first, since no new rule would help a client that fails here. */
-    enum refusal by_password = verdict_on_password(check, has_password);
+    enum refusal by_password = judge_password(check, has_password);
     if (by_password || by_rule)
         return by_password ? by_password : by_rule;
 
@@ -85,20 +85,26 @@ static enum refusal decide_client(const struct qmgr *qm, struct chlauth_question
     return REFUSAL_NONE;
 }
 
-struct verdict verdict_for_client(const struct qmgr *qm, struct chlauth_question *question,
-                                  const char *channel_user, bool has_password)
+static struct verdict by_channel_alone(const struct object *channel)
 {
     struct verdict verdict = {0};
-    TEXT_COPY(verdict.user, channel_user);
+    if (attributes_have(channel->attributes, ATTR_MCAUSER))
+        TEXT_COPY(verdict.user, attr_text(channel->attributes, ATTR_MCAUSER));
+    return verdict;
+}
+
+struct verdict verdict_for_client(const struct qmgr *qm, struct chlauth_question *question,
+                                  const struct object *channel, bool has_password)
+{
+    struct verdict verdict = by_channel_alone(channel);
     verdict.refusal = decide_client(qm, question, has_password, &verdict);
     return verdict;
 }
 
 struct verdict verdict_for_peer(const struct qmgr *qm, const struct chlauth_question *question,
-                                const char *channel_user)
+                                const struct object *channel)
 {
-    struct verdict verdict = {0};
-    TEXT_COPY(verdict.user, channel_user);
+    struct verdict verdict = by_channel_alone(channel);
     verdict.refusal = apply_maps(qm, question, &verdict);
     if (!verdict.refusal && text_equal(verdict.user, NO_ACCESS_USER))
         verdict.refusal = REFUSAL_NO_USER;

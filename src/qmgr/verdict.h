@@ -25,12 +25,11 @@ struct verdict {
 };
 
 bool verdict_rules_enabled(const struct qmgr *qm);
-/* CHCKCLNT or CHCKLOCL of the queue manager's CONNAUTH object. False if there is no such object. */
-bool verdict_password_check(const struct qmgr *qm, enum attr attr, enum password_check *check);
-enum refusal verdict_on_password(enum password_check check, bool has_password);
+/* CHCKCLNT of the object that CONNAUTH names. False if it names one that does not exist. */
+bool verdict_password_check(const struct qmgr *qm, enum password_check *check);
 
-/* `channel_user` is the channel's MCAUSER. It sets question->user_believed. */
+/* It sets question->user_believed. */
 struct verdict verdict_for_client(const struct qmgr *qm, struct chlauth_question *question,
-                                  const char *channel_user, bool has_password);
+                                  const struct object *channel, bool has_password);
 struct verdict verdict_for_peer(const struct qmgr *qm, const struct chlauth_question *question,
-                                const char *channel_user);
+                                const struct object *channel);
