@@ -1,0 +1,43 @@
+/* Gets on a shared socket. The client leaves a request standing on a handle, and the server answers
+ * it with a message whenever there is one. The client times its own waits.
+ *
+ * Two rules keep a message from being lost or committed unseen. A conversation has at most one get
+ * that can take a message. And any request that could cross with that get, such as a check, a close
+ * or a commit, first waits until the get has ended and its message has been sent. */
+#pragma once
+
+#include "qmgr/mqi.h"
+#include "wire/fap_consuming.h"
+
+struct conversation;
+struct consumer;
+
+struct consumers {
+    struct tree by_handle;
+    struct consumer *receiver; /* the one whose synchronous get stands */
+    struct list listeners;     /* in the order of their turns */
+    struct list gets;          /* those that the queue manager has */
+    uint32_t sent;             /* the global index */
+    bool started;              /* listeners may be served */
+    bool idle;                 /* the client has processed all that was sent */
+    bool checking;             /* the conversation's call is a check's get */
+    struct timer inhibited;    /* listeners pause while it runs */
+};
+
+void consumer_add(struct conversation *conversation, int32_t handle);
+/* The conversation must have no gets. */
+void consumer_remove(struct conversation *conversation, int32_t handle);
+/* Once the MQI connection has been abandoned. */
+void consumers_free(struct conversation *conversation);
+
+/* Starts gets for the standing requests. */
+void consumers_serve(struct conversation *conversation);
+/* Ends the waits of all gets, whose requests still stand. True if there are none left. */
+bool consumers_settle(struct conversation *conversation);
+/* Fails the synchronous get that is waiting, of either kind, unless it finds a message. */
+void consumers_cancel(struct conversation *conversation, enum reason reason);
+
+/* Keeps a get from taking a message that is too long for the channel. */
+void get_limit_to_channel(const struct conversation *conversation, struct mqi_call *get);
+/* Makes such a get fail, given the buffer that the client asked for. Returns the data to send. */
+struct slice get_outcome_on_channel(struct mqi_call *get, uint32_t buffer_length);
