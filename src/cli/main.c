@@ -17,6 +17,8 @@ static const struct command *const commands[] = {
     &stop_command,
     &delete_command,
     &list_command,
+    &put_command,
+    &get_command,
 };
 /* clang-format on */
 
