@@ -2,8 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -129,4 +131,35 @@ bool background_wait(struct background *child, bool show_warnings, struct error 
         child->pid = 0;
     }
     return ready;
+}
+
+static bool find_process(struct qm_directory *directory, pid_t *pid, struct error *error)
+{
+    struct qm_status status;
+    if (!qm_directory_status(directory, &status, error))
+        return false;
+    *pid = status.pid;
+    if (!status.running)
+        return fail(error, "Queue manager %s is not running. See 'covey list'.", directory->name);
+    return status.pid ||
+           fail(error, "Queue manager %s runs in another container. Stop it from there.",
+                directory->name);
+}
+
+bool background_stop(struct qm_directory *directory, bool immediate, bool reconnect,
+                     struct error *error)
+{
+    pid_t pid = 0;
+    if (!find_process(directory, &pid, error))
+        return false;
+    /* The descriptor follows the process, and not its number, which may be used again. */
+    int process = (int)syscall(SYS_pidfd_open, pid, 0);
+    bool ended = process >= 0 && (!reconnect || kill(pid, SIGNAL_RECONNECT) == 0) &&
+                 (!immediate || kill(pid, SIGNAL_IMMEDIATE) == 0) &&
+                 (reconnect || immediate || kill(pid, SIGNAL_QUIESCE) == 0) &&
+                 poll(&(struct pollfd){.fd = process, .events = POLLIN}, 1, -1) == 1;
+    close_descriptor(&process);
+    return ended || errno == ESRCH ||
+           fail(error, "Cannot stop %s (pid %d): %s. Try as the user who started it.",
+                directory->name, pid, strerror(errno));
 }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <sys/types.h>
 
-#include "base/error.h"
+#include "server/home.h"
 
 struct background {
     const char *name;
@@ -21,3 +21,6 @@ bool background_start(struct background *child, const char *name, enum backgroun
                       struct error *error);
 /* Waits until it is ready. On failure the child has ended, and its pid is 0. */
 bool background_wait(struct background *child, bool show_warnings, struct error *error);
+/* Stops a queue manager, whoever started it, and waits until it has ended. */
+bool background_stop(struct qm_directory *directory, bool immediate, bool reconnect,
+                     struct error *error);

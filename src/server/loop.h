@@ -23,7 +23,9 @@ struct watch {
     timer_action *action;
 };
 
-#define WATCHER_OF(fired, type, member) CONTAINER_OF(fired, type, member.timer)
+/* What holds the watch whose action is running. */
+#define WATCHER_OF(fired, type, member)                                                            \
+    CONTAINER_OF(CONTAINER_OF(fired, struct watch, timer), type, member)
 
 bool loop_open(struct loop *loop, struct error *error);
 /* Harmless after a failed open. */

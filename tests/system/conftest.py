@@ -1,8 +1,11 @@
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("cluster", "harness", "ibm_client")
 
 from harness import Home  # noqa: E402
+from ibm_client import VERSIONS, Driver  # noqa: E402
+
+from cluster import Cluster  # noqa: E402
 
 
 @pytest.fixture
@@ -17,3 +20,34 @@ def home(tmp_path):
 def qm(home):
     """QM1, new and running, with no listener."""
     return home.create("QM1").start()
+
+
+@pytest.fixture
+def cluster(home):
+    """The tutorial's cluster, formed, and open to loopback clients."""
+    return Cluster(home).form()
+
+
+@pytest.fixture(scope="session")
+def drivers(tmp_path_factory):
+    """Gives the running JVM for a version of IBM's client."""
+    started = {}
+
+    def driver_for(version):
+        if version not in started or started[version].process.poll() is not None:
+            started[version] = Driver(version, tmp_path_factory.mktemp("driver"))
+        return started[version]
+
+    yield driver_for
+    for driver in started.values():
+        driver.close()
+
+
+@pytest.fixture
+def driver(drivers):
+    return drivers(VERSIONS[0])
+
+
+@pytest.fixture(params=VERSIONS)
+def each_driver(drivers, request):
+    return drivers(request.param)

@@ -94,9 +94,9 @@ class Home:
             check=False,
             **options,
         )
-        if words[:1] == ("start",) and result.returncode == 0:
-            if started := re.search(r"Queue manager (\S+) started \(pid (\d+)\)", result.stdout):
-                self.background[int(started[2])] = started[1]
+        if words[:1] == ("start",) and result.returncode == 0 and "--help" not in words:
+            name, pid = re.search(r"manager (\S+) started \(pid (\d+)\)", result.stdout).groups()
+            self.background[int(pid)] = name
         said = f"covey {words} gave {result.returncode}:\n{result.stdout}{result.stderr}"
         assert result.returncode >= 0, said
         assert result.returncode == 0 or not check, said

@@ -1,0 +1,75 @@
+"""IBM's own client, fetched with Maven, behind the program in java/."""
+
+import functools
+import select
+import subprocess
+
+from harness import PATIENCE, ROOT
+
+VERSIONS = ["9.4.5.0", "10.0.1.0"]
+BUILD = ROOT / "build/ibm-client"
+COPY = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy"
+
+
+def jar(version):
+    path = BUILD / f"com.ibm.mq.allclient-{version}.jar"
+    if not path.exists():
+        BUILD.mkdir(parents=True, exist_ok=True)
+        artifact = f"-Dartifact=com.ibm.mq:com.ibm.mq.allclient:{version}"
+        subprocess.run(
+            ["mvn", "-q", "-B", COPY, artifact, f"-DoutputDirectory={BUILD}"], cwd=BUILD, check=True
+        )
+    return path
+
+
+@functools.cache
+def driver_classes():
+    classes = BUILD / "driver"
+    sources = list((ROOT / "tests/system/java").glob("*.java"))
+    built = classes / "Driver.class"
+    if not built.exists() or any(s.stat().st_mtime > built.stat().st_mtime for s in sources):
+        subprocess.run(["javac", "-cp", jar(VERSIONS[0]), "-d", classes, *sources], check=True)
+    return classes
+
+
+class Refused(Exception):
+    """The client gave a reason code."""
+
+    def __init__(self, reason):
+        super().__init__(f"reason {reason}")
+        self.reason = reason
+
+
+class Driver:
+    """One JVM, which takes a command on each line. Driver.java lists them."""
+
+    def __init__(self, version, scratch):
+        self.errors = scratch / "driver.log"
+        with self.errors.open("w") as errors:
+            self.process = subprocess.Popen(
+                [
+                    *("java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"),
+                    *("-cp", f"{jar(version)}:{driver_classes()}", "Driver"),
+                ],
+                cwd=scratch,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                text=True,
+            )
+
+    def ask(self, *words):
+        """Return the words of the answer. A queue manager may stand for its name and port."""
+        words = [f"{word.name}:{word.port}" if hasattr(word, "port") else word for word in words]
+        print(*words, file=self.process.stdin, flush=True)
+        if not select.select([self.process.stdout], [], [], PATIENCE)[0]:
+            self.process.kill()
+        outcome, *answer = self.process.stdout.readline().split() or ["nothing"]
+        if outcome == "refused":
+            raise Refused(int(answer[0]))
+        assert outcome == "ok", f"{words} gave {outcome} {answer}\n{self.errors.read_text()}"
+        return answer
+
+    def close(self):
+        with self.process:
+            self.process.kill()
