@@ -1,0 +1,45 @@
+/* What an offline tool has to say about a log. */
+#pragma once
+
+#include "base/slice.h"
+
+enum finding_kind {
+    FINDING_LOST_RECORDS, /* saves and removals may be missing; the log does not open */
+    FINDING_DAMAGED_BODY, /* of a live item */
+    FINDING_OTHER_DAMAGE, /* which by itself loses nothing */
+    FINDING_KIND_COUNT,
+};
+
+struct findings {
+    void *context;
+    /* Optional. `description` is empty but for a damaged body. */
+    void (*found)(void *context, enum finding_kind kind, const char *text,
+                  struct slice description);
+
+    uint64_t counts[FINDING_KIND_COUNT];
+    uint64_t whole_items;
+    uint64_t whole_bodies;
+    uint64_t body_bytes;
+    bool closed_cleanly;
+    bool torn;
+};
+
+static inline void findings_add(struct findings *findings, enum finding_kind kind, const char *text,
+                                struct slice description)
+{
+    findings->counts[kind]++;
+    if (findings->found)
+        findings->found(findings->context, kind, text, description);
+}
+
+static inline void findings_count_whole(struct findings *findings, bool has_body, size_t length)
+{
+    findings->whole_items++;
+    findings->whole_bodies += has_body;
+    findings->body_bytes += length;
+}
+
+static inline bool findings_clean(const struct findings *findings)
+{
+    return slice_is_zero(slice_of(findings->counts, sizeof findings->counts));
+}
