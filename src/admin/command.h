@@ -56,6 +56,8 @@ struct command_type {
     /* The parameter, such as CHLTYPE, whose value is one of those types. */
     const struct attribute *subtype;
 
+    int32_t pcf_command; /* its MQCMD_ number, which replies carry; may be 0 */
+
     /* Finds the mistakes that show without a queue manager, and so is run by --check too. They
      * count as syntax errors. May be NULL. */
     bool (*check)(const struct command *command, struct error *error);
@@ -105,6 +107,9 @@ struct command {
 };
 
 void command_free(struct command *command);
+
+/* Runs it, and then names the parameters that have no effect. With no `admin`, only names them. */
+void command_run(const struct admin *admin, const struct command *command, struct result *result);
 
 bool command_has(const struct command *command, const struct attribute *parameter);
 /* These give the parameter's initial value if it was not given. Text has no trailing blanks, so

@@ -28,16 +28,17 @@ const struct attribute *const namelist_rows[ATTR_COUNT] = {
         SELECTOR(2020)),
 };
 
-#define PASSWORD_CHECK(first)                                                                      \
-    CHOICE(first, {"NONE", MQCHK_NONE}, {"OPTIONAL", MQCHK_OPTIONAL},                              \
-           {"REQDADM", MQCHK_REQUIRED_ADMIN}, {"REQUIRED", MQCHK_REQUIRED})
-
 const struct attribute *const authinfo_rows[ATTR_COUNT] = {
     ALTERATION_ROWS(IDPWOS),
     ROW(ADOPTCTX, IDPWOS, STORED, YES_OR_NO(MQADPCTX_YES)),
     ROW(AUTHENMD, IDPWOS, STORED, CHOICE(0, {"OS", 0}, {"PAM", 1})),
-    ROW(CHCKCLNT, IDPWOS, ACTS, PASSWORD_CHECK(MQCHK_REQUIRED_ADMIN)),
-    ROW(CHCKLOCL, IDPWOS, STORED, PASSWORD_CHECK(MQCHK_OPTIONAL)),
+    ROW(CHCKCLNT, IDPWOS, ACTS,
+        CHOICE(MQCHK_REQUIRED_ADMIN, {"NONE", MQCHK_NONE}, {"OPTIONAL", MQCHK_OPTIONAL},
+               {"REQDADM", MQCHK_REQUIRED_ADMIN}, {"REQUIRED", MQCHK_REQUIRED})),
+    /* Local programs are never asked for a password, so a demand for one is refused. */
+    ROW(CHCKLOCL, IDPWOS, STORED,
+        CHOICE(MQCHK_OPTIONAL, {"NONE", MQCHK_NONE}, {"OPTIONAL", MQCHK_OPTIONAL},
+               {"REQDADM", CHOICE_UNSUPPORTED}, {"REQUIRED", CHOICE_UNSUPPORTED})),
     ROW(DESCR, IDPWOS, ACTS, TEXT(64)),
     ROW(FAILDLAY, IDPWOS, STORED, INTEGER(0, 60, 1)),
 };

@@ -1,0 +1,78 @@
+#include "admin/command.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+
+void command_free(struct command *command)
+{
+    for (size_t i = 0; i < command->argument_count; i++)
+        free(command->arguments[i].text);
+    free(command->arguments);
+    free((void *)command->columns);
+    free(command->filter.operand.text);
+    free(command->name);
+    *command = (struct command){0};
+}
+
+static void name_idle_parameters(const struct command *command, struct result *result)
+{
+    struct writer names = {0};
+    for (size_t i = 0; i < command->argument_count; i++) {
+        const struct argument *argument = &command->arguments[i];
+        if (argument->parameter->effect == EFFECT_STORED &&
+            !attribute_is_initial(argument->parameter, argument->number, argument->text))
+            write_format(&names, "%s%s", names.length ? ", " : "", argument->parameter->keyword);
+    }
+    if (names.length > 0)
+        result_say(result, "CVY6003W", "Accepted, but without effect in Covey: %s.",
+                   writer_text(&names));
+    writer_free(&names);
+}
+
+void command_run(const struct admin *admin, const struct command *command, struct result *result)
+{
+    result->command = command;
+    if (admin)
+        command->type->run(admin, command, result);
+    if (result->reason == 0)
+        name_idle_parameters(command, result);
+}
+
+static const struct argument *find_argument(const struct command *command,
+                                            const struct attribute *parameter)
+{
+    for (size_t i = 0; i < command->argument_count; i++)
+        if (command->arguments[i].parameter == parameter)
+            return &command->arguments[i];
+    return NULL;
+}
+
+bool command_has(const struct command *command, const struct attribute *parameter)
+{
+    return find_argument(command, parameter) != NULL;
+}
+
+int32_t command_int(const struct command *command, const struct attribute *parameter)
+{
+    const struct argument *argument = find_argument(command, parameter);
+    return argument ? argument->number : parameter->initial;
+}
+
+const char *command_text(const struct command *command, const struct attribute *parameter)
+{
+    const struct argument *argument = find_argument(command, parameter);
+    return argument ? argument->text : attribute_initial_text(parameter);
+}
+
+bool name_is_generic(const char *name)
+{
+    return *name && name[strlen(name) - 1] == '*';
+}
+
+bool generic_name_matches(const char *pattern, const char *name)
+{
+    if (name_is_generic(pattern))
+        return strncmp(pattern, name, strlen(pattern) - 1) == 0;
+    return text_equal(pattern, name);
+}

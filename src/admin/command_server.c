@@ -1,0 +1,179 @@
+#include "admin/command_server.h"
+
+#include <stdlib.h>
+
+#include "admin/command.h"
+#include "admin/command_reply.h"
+#include "base/text.h"
+#include "qmgr/log.h"
+
+enum {
+    /* Past this, commands wait on their queue. */
+    REPLIES_MAX = 32,
+    /* Past this, others than administrators get no reply, so they cannot take all the places. */
+    REFUSALS_MAX = 8,
+    REQUEST_LENGTH_MAX = 64 * 1024,
+    REOPEN_MS = 1000,
+};
+
+struct command_server {
+    struct admin admin;
+    struct mqi_connection *connection;
+    struct mqi_call call;
+    struct timer next;
+    int32_t handle;
+    struct list replies;
+    size_t reply_count;
+    size_t refusal_count;
+};
+
+static void connect_and_open(struct timer *timer);
+static void get_request(struct timer *timer);
+
+static void on_reply_ended(struct command_reply *reply)
+{
+    struct command_server *server = reply->context;
+    server->refusal_count -= !reply->sender.administrator;
+    if (server->reply_count-- == REPLIES_MAX)
+        timer_soon(server->admin.qm->scheduler, &server->next, get_request);
+    list_remove(&reply->node);
+    command_reply_free(reply);
+}
+
+/* Gives the reason code if it is not an Escape command. */
+static int32_t read_request(const struct message *request, int32_t *command, struct slice *text)
+{
+    if (!text_equal(request->md.format, MQFMT_ADMIN))
+        return MQRCCF_MD_FORMAT_ERROR;
+    struct reader in = reader_of(request->data);
+    in.big_endian = pcf_big_endian(request->md.encoding);
+    struct pcf_header header;
+    int32_t reason = pcf_read_header(&in, &header);
+    if (reason != 0)
+        return reason;
+    *command = header.command;
+    if (header.type != MQCFT_COMMAND && header.type != MQCFT_COMMAND_XR)
+        return MQRCCF_CFH_TYPE_ERROR;
+    return header.command == MQCMD_ESCAPE ? pcf_read_escape(&in, &header, text)
+                                          : MQRCCF_CFH_COMMAND_ERROR;
+}
+
+static void answer(struct command_server *server, const struct message *request,
+                   struct command_reply *reply)
+{
+    struct slice text = {0};
+    reply->codes.reason = read_request(request, &reply->codes.command, &text);
+    if (reply->codes.reason != 0) {
+        qmgr_log_limited(
+            reply->qm, "CVY6053W",
+            "A message from user '%s' on %s is not MQSC in a PCF Escape command: reason %d.",
+            request->putter, COMMAND_QUEUE, reply->codes.reason);
+    } else if (request->putter_is_administrator) {
+        reply->codes = mqsc_run_escape(&server->admin, text, &reply->text);
+    } else {
+        qmgr_log_limited(reply->qm, "CVY6050W",
+                         "Refused a command from user '%s', who is not an administrator.",
+                         request->putter);
+        reply->codes.reason = MQRC_NOT_AUTHORIZED;
+        write_format(&reply->text, "AMQ8135E: Not authorized.\n");
+    }
+}
+
+static void serve(struct command_server *server, const struct message *request)
+{
+    struct command_reply *reply = NEW(struct command_reply);
+    reply->qm = server->admin.qm;
+    reply->ended = on_reply_ended;
+    reply->context = server;
+    reply->request = request->md;
+    TEXT_COPY(reply->sender.user, request->putter);
+    reply->sender.administrator = request->putter_is_administrator;
+    answer(server, request, reply);
+    if (!reply->sender.administrator && server->refusal_count == REFUSALS_MAX) {
+        command_reply_free(reply);
+        return;
+    }
+    server->refusal_count += !reply->sender.administrator;
+    server->reply_count++;
+    list_append(&server->replies, &reply->node);
+    command_reply_start(reply);
+}
+
+static void retry_later(struct command_server *server, enum reason reason)
+{
+    qmgr_log_limited(server->admin.qm, "CVY6054E",
+                     "The command server cannot read %s, and will try again: %s (%d).",
+                     COMMAND_QUEUE, reason_name(reason), reason);
+    timer_start(server->admin.qm->scheduler, &server->next, REOPEN_MS, connect_and_open);
+}
+
+static void on_request(struct mqi_call *call)
+{
+    struct command_server *server = CONTAINER_OF(call, struct command_server, call);
+    if (call->completion == MQCC_FAILED) {
+        retry_later(server, call->reason);
+        return;
+    }
+    serve(server, &call->message);
+    blob_release(call->storage);
+    call->storage = NULL;
+    /* In the next turn, so that a backlog of commands does not hold up other clients. */
+    if (server->reply_count < REPLIES_MAX)
+        timer_start(server->admin.qm->scheduler, &server->next, 0, get_request);
+}
+
+static void get_request(struct timer *timer)
+{
+    struct command_server *server = CONTAINER_OF(timer, struct command_server, next);
+    server->call =
+        (struct mqi_call){.done = on_request,
+                          .handle = server->handle,
+                          .options = MQGMO_WAIT | MQGMO_NO_SYNCPOINT | MQGMO_ACCEPT_TRUNCATED_MSG,
+                          .wait_ms = MQWI_UNLIMITED,
+                          .buffer_length = REQUEST_LENGTH_MAX,
+                          .message.md = mqmd_default};
+    mqi_get(server->connection, &server->call);
+}
+
+static void on_open(struct mqi_call *call)
+{
+    struct command_server *server = CONTAINER_OF(call, struct command_server, call);
+    if (call->completion == MQCC_FAILED) {
+        retry_later(server, call->reason);
+        return;
+    }
+    server->handle = call->handle;
+    get_request(&server->next);
+}
+
+static void connect_and_open(struct timer *timer)
+{
+    struct command_server *server = CONTAINER_OF(timer, struct command_server, next);
+    if (server->connection)
+        mqi_abandon(server->connection);
+    server->connection = mqi_connect_as(server->admin.qm, &(struct identity){.administrator = true},
+                                        &command_server_application);
+    server->call = (struct mqi_call){.done = on_open,
+                                     .options = MQOO_INPUT_EXCLUSIVE,
+                                     .object = {.type = MQOT_Q, .name = COMMAND_QUEUE}};
+    mqi_open(server->connection, &server->call);
+}
+
+struct command_server *command_server_new(struct qmgr *qm, struct cluster *cluster)
+{
+    struct command_server *server = NEW(struct command_server);
+    server->admin = (struct admin){qm, cluster};
+    connect_and_open(&server->next);
+    return server;
+}
+
+void command_server_free(struct command_server *server)
+{
+    if (!server)
+        return;
+    LIST_EACH (reply, &server->replies, struct command_reply, node)
+        command_reply_free(reply);
+    timer_stop(&server->next);
+    mqi_abandon(server->connection);
+    free(server);
+}

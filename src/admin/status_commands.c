@@ -1,0 +1,102 @@
+/* DISPLAY QSTATUS, DISPLAY QMSTATUS and PING QMGR. */
+#include "admin/command_groups.h"
+#include "qmgr/object.h"
+
+enum {
+    MQQMSTA_RUNNING = 2,
+    MQQMSTA_QUIESCING = 3,
+};
+
+static const struct attribute status_type = {
+    "TYPE", VALUE_CHOICE, .choices = CHOICES({"QUEUE", 0}, {"HANDLE", CHOICE_UNSUPPORTED})};
+static const struct attribute depth = NUMBER_COLUMN("CURDEPTH");
+static const struct attribute damaged = NUMBER_COLUMN("DAMAGED");
+static const struct attribute input_handles = NUMBER_COLUMN("IPPROCS");
+static const struct attribute get_date = TEXT_COLUMN("LGETDATE");
+static const struct attribute get_time = TEXT_COLUMN("LGETTIME");
+static const struct attribute put_date = TEXT_COLUMN("LPUTDATE");
+static const struct attribute put_time = TEXT_COLUMN("LPUTTIME");
+static const struct attribute output_handles = NUMBER_COLUMN("OPPROCS");
+static const struct attribute uncommitted = {"UNCOM", VALUE_INTEGER, .max = INT32_MAX,
+                                             .choices = CHOICES({"NO", 0})};
+
+static const struct attribute qmgr_status = {
+    "STATUS", VALUE_CHOICE,
+    .choices = CHOICES({"RUNNING", MQQMSTA_RUNNING}, {"QUIESCING", MQQMSTA_QUIESCING})};
+static const struct attribute command_server = TEXT_COLUMN("CMDSERV");
+static const struct attribute connections = NUMBER_COLUMN("CONNS");
+static const struct attribute host_name = TEXT_COLUMN("HOSTNAME");
+
+static void queue_row(const struct object *queue, struct result *result)
+{
+    struct queue_status status = object_queue_status(queue);
+    struct moment last_get = moment_of(status.last_get_ms);
+    struct moment last_put = moment_of(status.last_put_ms);
+    row_key_text(result, &queue_name, queue->name);
+    row_key_int(result, &status_type, 0);
+    row_key_int(result, &depth, status.depth);
+    row_int(result, &damaged, status.damaged);
+    row_int(result, &input_handles, status.input_handles);
+    row_text(result, &get_date, last_get.date);
+    row_text(result, &get_time, last_get.time);
+    row_text(result, &put_date, last_put.date);
+    row_text(result, &put_time, last_put.time);
+    row_int(result, &output_handles, status.output_handles);
+    row_int(result, &uncommitted, status.uncommitted);
+    row_end(result, "AMQ8450I", "Display queue status details.");
+}
+
+static void display_queues(const struct admin *admin, const struct command *command,
+                           struct result *result)
+{
+    MAP_EACH (queue, &admin->qm->objects[CLASS_QUEUE], struct object) {
+        if (queue->type == OBJECT_QLOCAL && generic_name_matches(command->name, queue->name))
+            queue_row(queue, result);
+    }
+    if (result->rows == 0)
+        result_not_found(result, command->name);
+}
+
+static size_t count_connections(const struct qmgr *qm)
+{
+    const struct list_node *end = &qm->connections.ends;
+    size_t count = 0;
+    for (const struct list_node *node = end->next; node && node != end; node = node->next)
+        count++;
+    return count;
+}
+
+static void display_qmgr(const struct admin *admin, const struct command *command,
+                         struct result *result)
+{
+    (void)command;
+    const struct qmgr *qm = admin->qm;
+    row_key_text(result, &qmgr_name, qm->name);
+    row_key_int(result, &qmgr_status, qm->quiescing ? MQQMSTA_QUIESCING : MQQMSTA_RUNNING);
+    row_text(result, &command_server, "RUNNING");
+    row_int(result, &connections, (int64_t)count_connections(qm));
+    row_text(result, &host_name, qm->host->name ? qm->host->name : "");
+    row_end(result, "AMQ8705I", "Display Queue Manager Status Details.");
+    if (result->rows == 0)
+        result_not_found(result, qm->name);
+}
+
+static void ping(const struct admin *admin, const struct command *command, struct result *result)
+{
+    (void)admin;
+    (void)command;
+    result_say(result, "AMQ8415I", "Ping IBM MQ Queue Manager command complete.");
+}
+
+const struct command_type status_commands[] = {
+    {"DISPLAY", "QSTATUS", .name = &queue_name, .name_generic = true,
+     .parameters = ATTRIBUTES(&status_type),
+     .columns = ATTRIBUTES(&depth, &damaged, &input_handles, &get_date, &get_time, &put_date,
+                           &put_time, &output_handles, &uncommitted),
+     .pcf_command = 41, .run = display_queues},
+    {"DISPLAY", "QMSTATUS",
+     .columns = ATTRIBUTES(&qmgr_name, &qmgr_status, &command_server, &connections, &host_name),
+     .default_columns = COLUMNS_NONE, .pcf_command = 161, .run = display_qmgr},
+    {"PING", "QMGR", .pcf_command = 40, .run = ping},
+    {0},
+};
