@@ -17,6 +17,7 @@ static const struct command *const commands[] = {
     &stop_command,
     &delete_command,
     &list_command,
+    &mqsc_command,
     &put_command,
     &get_command,
 };

@@ -1,0 +1,143 @@
+#include <errno.h>
+#include <histedit.h>
+#include <locale.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "admin/mqsc_session.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/mqsc_client.h"
+
+enum {
+    HISTORY_LINES = 500
+};
+
+struct console {
+    struct mqsc_session session;
+    struct mqsc_client client;
+    const char *qmgr;
+    char prompt[MQ_NAME_LENGTH + 3];
+    int read_error;
+};
+
+static enum mqsc_outcome run_remotely(void *context, const char *command, struct writer *report)
+{
+    struct console *console = context;
+    return mqsc_client_run(&console->client, command, report);
+}
+
+static enum mqsc_outcome check_only(void *context, const char *command, struct writer *report)
+{
+    (void)context;
+    return mqsc_run(NULL, command, report);
+}
+
+static void print(void *context, struct slice text)
+{
+    (void)context;
+    fwrite(text.bytes, 1, text.length, stdout);
+    fflush(stdout);
+}
+
+static void read_script(struct console *console)
+{
+    uint8_t bytes[4096];
+    while (!console->session.ended) {
+        ssize_t length = read(STDIN_FILENO, bytes, sizeof bytes);
+        if (length <= 0) {
+            console->read_error = length < 0 ? errno : 0;
+            /* What was read of the last line is not a command. */
+            console->session.ended = console->session.abandoned = length < 0;
+            return;
+        }
+        mqsc_session_feed(&console->session, slice_of(bytes, (size_t)length));
+    }
+}
+
+static char *prompt(EditLine *editor)
+{
+    struct console *console = NULL;
+    el_get(editor, EL_CLIENTDATA, &console);
+    text_format(console->prompt, sizeof console->prompt, "%*s> ", (int)strlen(console->qmgr),
+                console->session.statement.continued ? "" : console->qmgr);
+    return console->prompt;
+}
+
+/* The history stays in memory, because commands may hold passwords. */
+static void read_terminal(struct console *console)
+{
+    setlocale(LC_CTYPE, "C.UTF-8");
+    HistEvent event;
+    History *lines = history_init();
+    history(lines, &event, H_SETSIZE, HISTORY_LINES);
+    EditLine *editor = el_init("covey", stdin, stdout, stderr);
+    el_set(editor, EL_CLIENTDATA, console);
+    el_set(editor, EL_EDITOR, "emacs");
+    el_set(editor, EL_SIGNAL, 1);
+    el_set(editor, EL_PROMPT, prompt);
+    el_set(editor, EL_HIST, history, lines);
+    el_source(editor, NULL);
+    while (!console->session.ended) {
+        int length = 0;
+        const char *line = el_gets(editor, &length);
+        if (!line) {
+            putchar('\n');
+            break;
+        }
+        if (length > 1)
+            history(lines, &event, H_ENTER, line);
+        mqsc_session_feed(&console->session, slice_of_text(line));
+    }
+    el_end(editor);
+    history_end(lines);
+}
+
+static int run_session(struct console *console)
+{
+    if (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO)) {
+        read_terminal(console);
+    } else {
+        console->session.echo = true;
+        read_script(console);
+    }
+    enum mqsc_status status = mqsc_session_finish(&console->session);
+    if (console->read_error)
+        complain("Cannot read the script: %s.", strerror(console->read_error));
+    else if (console->session.problem)
+        complain("%s", console->session.problem);
+    else if (console->session.abandoned)
+        complain_of(&console->client.failure);
+    return (int)status;
+}
+
+static int mqsc(const struct arguments *arguments)
+{
+    bool check = option_given(arguments, "check");
+    struct console console = {.qmgr = arguments->operands[0]};
+    console.session =
+        (struct mqsc_session){&console, check ? check_only : run_remotely, .print = print};
+    struct error error;
+    if (!check && !mqsc_client_open(&console.client, console.qmgr, &error)) {
+        complain_of(&error);
+        return MQSC_STATUS_NOT_RUN;
+    }
+    printf("Covey %s\n%s MQSC for queue manager %s.\n\n\n", COVEY_VERSION,
+           check ? "Checking" : "Starting", console.qmgr);
+    fflush(stdout);
+    int status = run_session(&console);
+    if (!check)
+        mqsc_client_close(&console.client);
+    return status;
+}
+
+const struct command mqsc_command = {
+    .name = "mqsc",
+    .operands = {"QM"},
+    .summary = "Run MQSC commands from standard input",
+    .details = "A command that fails changes nothing, and the script goes on. END ends it.\n"
+               "The exit status is 0 if all succeeded, 10 if some did not, and 20 if the script\n"
+               "could not be run to its end.",
+    .options = {{"check", NULL, "Only check the commands; QM need not exist"}},
+    .run = mqsc,
+};
