@@ -11,6 +11,7 @@
 /* In the order of the help. */
 /* clang-format off */
 static const struct command *const commands[] = {
+    &demo_command,
     &create_command,
     &start_command,
     &run_command,
