@@ -64,4 +64,7 @@ extern const struct command list_command;
 extern const struct command mqsc_command;
 extern const struct command put_command;
 extern const struct command get_command;
+extern const struct command verify_command;
+extern const struct command backup_command;
+extern const struct command restore_command;
 extern const struct command demo_command;

@@ -21,6 +21,9 @@ static const struct command *const commands[] = {
     &mqsc_command,
     &put_command,
     &get_command,
+    &verify_command,
+    &backup_command,
+    &restore_command,
 };
 /* clang-format on */
 

@@ -59,9 +59,9 @@ static bool write_item(void *context, const struct whole_item *item, const char 
 {
     struct backup *backup = context;
     if (damage)
-        findings_add(backup->findings, FINDING_DAMAGED_BODY, damage, item->description);
+        findings_add(backup->findings, FINDING_DAMAGED_BODY, damage, item);
     else
-        findings_count_whole(backup->findings, item->has_body, item->body.length);
+        findings_count_whole(backup->findings, item);
     struct writer *out =
         start_chunk(backup->archive, item->has_body ? CHUNK_ITEM_WITH_BODY : CHUNK_ITEM);
     write_varint(out, item->id);
@@ -183,10 +183,10 @@ static bool restore_items(struct archive *archive, struct builder *builder,
         if (!read_item(&in, kind, &item))
             return fail_damaged(archive, error);
         if (checksum(0, item.body) == item.body_checksum)
-            findings_count_whole(findings, item.has_body, item.body.length);
+            findings_count_whole(findings, &item);
         else
             findings_add(findings, FINDING_DAMAGED_BODY,
-                         "a body was damaged already when the backup was made", item.description);
+                         "a body was damaged already when the backup was made", &item);
         if (!builder_add(builder, &item, error))
             return false;
     }

@@ -2,16 +2,8 @@
  * disk. */
 #pragma once
 
+#include "store/findings.h"
 #include "store/format.h"
-
-/* An item with its contents, as the offline tools pass it around. */
-struct whole_item {
-    uint64_t id;
-    struct slice description;
-    bool has_body;
-    struct slice body;
-    uint32_t body_checksum; /* as it was first stored, so that damage stays damage */
-};
 
 struct builder {
     struct disk *disk;

@@ -3,6 +3,14 @@
 
 #include "base/slice.h"
 
+struct whole_item {
+    uint64_t id;
+    struct slice description;
+    bool has_body;
+    struct slice body;
+    uint32_t body_checksum; /* as it was first stored, so that damage stays damage */
+};
+
 enum finding_kind {
     FINDING_LOST_RECORDS, /* saves and removals may be missing; the log does not open */
     FINDING_DAMAGED_BODY, /* of a live item */
@@ -12,9 +20,10 @@ enum finding_kind {
 
 struct findings {
     void *context;
-    /* Optional. `description` is empty but for a damaged body. */
+    /* Both are optional. `item` is NULL but for a damaged body. */
     void (*found)(void *context, enum finding_kind kind, const char *text,
-                  struct slice description);
+                  const struct whole_item *item);
+    void (*whole)(void *context, const struct whole_item *item);
 
     uint64_t counts[FINDING_KIND_COUNT];
     uint64_t whole_items;
@@ -25,18 +34,20 @@ struct findings {
 };
 
 static inline void findings_add(struct findings *findings, enum finding_kind kind, const char *text,
-                                struct slice description)
+                                const struct whole_item *item)
 {
     findings->counts[kind]++;
     if (findings->found)
-        findings->found(findings->context, kind, text, description);
+        findings->found(findings->context, kind, text, item);
 }
 
-static inline void findings_count_whole(struct findings *findings, bool has_body, size_t length)
+static inline void findings_count_whole(struct findings *findings, const struct whole_item *item)
 {
     findings->whole_items++;
-    findings->whole_bodies += has_body;
-    findings->body_bytes += length;
+    findings->whole_bodies += item->has_body;
+    findings->body_bytes += item->body.length;
+    if (findings->whole)
+        findings->whole(findings->context, item);
 }
 
 static inline bool findings_clean(const struct findings *findings)

@@ -17,7 +17,7 @@ static void tell_once(struct check *check, enum finding_kind kind, const char *t
     if (map_get(&check->told, text))
         return;
     map_add(&check->told, text, check);
-    findings_add(check->findings, kind, text, slice_of_text(""));
+    findings_add(check->findings, kind, text, NULL);
 }
 
 static void tell_lost(void *context, const char *damage)
@@ -30,10 +30,10 @@ static bool take_item(void *context, const struct whole_item *item, const char *
 {
     struct check *check = context;
     if (damage) {
-        findings_add(check->findings, FINDING_DAMAGED_BODY, damage, item->description);
+        findings_add(check->findings, FINDING_DAMAGED_BODY, damage, item);
         return true;
     }
-    findings_count_whole(check->findings, item->has_body, item->body.length);
+    findings_count_whole(check->findings, item);
     return !check->salvaged || builder_add(check->salvaged, item, error);
 }
 
