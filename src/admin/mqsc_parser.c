@@ -75,7 +75,7 @@ static void suggest_from(struct suggestion *suggestion, const struct vocabulary 
         const struct attribute *attribute = vocabulary->items[i];
         suggest(suggestion, attribute->keyword);
         if (attribute->kind == VALUE_FLAG)
-            for (const struct choice *choice = attribute->choices; choice->word; choice++)
+            for (const struct named_value *choice = attribute->choices; choice->word; choice++)
                 suggest(suggestion, choice->word);
     }
 }

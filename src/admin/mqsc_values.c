@@ -14,7 +14,7 @@ static bool wrong_value(const struct attribute *attribute, const struct word *wo
     struct suggestion suggestion = {.typed = word->text};
     if (attribute->kind == VALUE_INTEGER)
         write_format(&allowed, "a whole number from %d to %d", attribute->min, attribute->max);
-    for (const struct choice *choice = attribute->choices; choice && choice->word; choice++) {
+    for (const struct named_value *choice = attribute->choices; choice && choice->word; choice++) {
         if (choice->value == CHOICE_UNSUPPORTED)
             continue;
         bool last = !choice[1].word || choice[1].value == CHOICE_UNSUPPORTED;
@@ -29,15 +29,15 @@ static bool wrong_value(const struct attribute *attribute, const struct word *wo
 }
 
 /* Quoted words keep their case, which does not matter in a choice. */
-static const struct choice *find_choice(const struct attribute *attribute, const char *word)
+static const struct named_value *find_choice(const struct attribute *attribute, const char *word)
 {
-    for (const struct choice *choice = attribute->choices; choice && choice->word; choice++)
+    for (const struct named_value *choice = attribute->choices; choice && choice->word; choice++)
         if (strcasecmp(choice->word, word) == 0)
             return choice;
     return NULL;
 }
 
-static bool is_supported(const struct attribute *attribute, const struct choice *choice,
+static bool is_supported(const struct attribute *attribute, const struct named_value *choice,
                          const struct word *word, struct mistake *mistake)
 {
     return choice->value != CHOICE_UNSUPPORTED ||
@@ -57,7 +57,7 @@ static bool read_number(const struct word *word, struct argument *argument, bool
                         struct mistake *mistake)
 {
     const struct attribute *attribute = argument->parameter;
-    const struct choice *choice = find_choice(attribute, word->text);
+    const struct named_value *choice = find_choice(attribute, word->text);
     if (choice) {
         argument->number = choice->value;
         return is_supported(attribute, choice, word, mistake);
@@ -73,7 +73,7 @@ static bool append_item(struct writer *list, const struct attribute *attribute,
 {
     const char *item = word->text;
     if (attribute->kind == VALUE_CHOICE_LIST) {
-        const struct choice *choice = find_choice(attribute, item);
+        const struct named_value *choice = find_choice(attribute, item);
         if (!choice)
             return wrong_value(attribute, word, mistake);
         if (!is_supported(attribute, choice, word, mistake))

@@ -19,21 +19,21 @@ const struct attribute *attribute_of(enum object_type type, enum attr attr)
 
 const char *attribute_word(const struct attribute *attribute, int32_t value)
 {
-    for (const struct choice *choice = attribute->choices; choice && choice->word; choice++)
+    for (const struct named_value *choice = attribute->choices; choice && choice->word; choice++)
         if (choice->value == value)
             return choice->word;
     return NULL;
 }
 
-static const struct choice *find_choice(const struct attribute *attribute, struct slice word)
+static const struct named_value *find_choice(const struct attribute *attribute, struct slice word)
 {
-    for (const struct choice *choice = attribute->choices; choice && choice->word; choice++)
+    for (const struct named_value *choice = attribute->choices; choice && choice->word; choice++)
         if (slice_equal(slice_of_text(choice->word), word))
             return choice;
     return NULL;
 }
 
-const struct choice *attribute_choice(const struct attribute *attribute, const char *word)
+const struct named_value *attribute_choice(const struct attribute *attribute, const char *word)
 {
     return find_choice(attribute, slice_of_text(word));
 }

@@ -31,14 +31,14 @@ enum effect {
     EFFECT_COMPUTED, /* not held: see inquire_value */
 };
 
-struct choice {
+struct named_value {
     const char *word;
     int32_t value;
 };
 
 /* The value of a word that is valid MQSC, for something that Covey lacks. */
 #define CHOICE_UNSUPPORTED INT32_MIN
-#define CHOICES(...) ((const struct choice[]){__VA_ARGS__, {0}})
+#define CHOICES(...) ((const struct named_value[]){__VA_ARGS__, {0}})
 
 #define TYPE_BIT(type) (UINT32_C(1) << (type))
 
@@ -50,9 +50,9 @@ struct attribute {
     int32_t max;
     int32_t items_max; /* 0 for no limit */
     int32_t initial;
-    const struct choice *choices; /* ends with a NULL word */
-    const char *initial_text;     /* NULL for empty */
-    bool secret;                  /* only whether it is set is ever kept */
+    const struct named_value *choices; /* ends with a NULL word */
+    const char *initial_text;          /* NULL for empty */
+    bool secret;                       /* only whether it is set is ever kept */
 
     /* For attributes of objects */
     enum attr id;
@@ -82,7 +82,7 @@ const struct attribute *attribute_of(enum object_type type, enum attr attr);
 /* The word for a value, or NULL. */
 const char *attribute_word(const struct attribute *attribute, int32_t value);
 /* NULL if the word is not one of its choices. */
-const struct choice *attribute_choice(const struct attribute *attribute, const char *word);
+const struct named_value *attribute_choice(const struct attribute *attribute, const char *word);
 
 /* Whether a value is of the attribute's kind and within its bounds, whatever the effect. */
 bool attribute_allows_number(const struct attribute *attribute, int32_t value);
