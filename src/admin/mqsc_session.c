@@ -138,6 +138,15 @@ static bool is_text(const struct mqsc_session *session, uint8_t byte)
     return byte != 0 && !(first && byte >= 0xFE);
 }
 
+/* A line that is too long keeps its last character, which says whether the command continues. */
+static void add_byte(struct writer *line, uint8_t byte)
+{
+    if (line->length <= MQSC_COMMAND_MAX + strlen(BYTE_ORDER_MARK))
+        write_u8(line, byte);
+    else if (byte != ' ' && byte != '\t')
+        line->bytes[line->length - 1] = byte;
+}
+
 void mqsc_session_feed(struct mqsc_session *session, struct slice bytes)
 {
     for (size_t i = 0; i < bytes.length && !session->ended; i++) {
@@ -147,9 +156,8 @@ void mqsc_session_feed(struct mqsc_session *session, struct slice bytes)
             session->ended = session->abandoned = true;
         } else if (byte == '\r' || (byte == '\n' && !session->after_return)) {
             end_line(session);
-        } else if (byte != '\n' &&
-                   session->line.length <= MQSC_COMMAND_MAX + strlen(BYTE_ORDER_MARK)) {
-            write_u8(&session->line, byte);
+        } else if (byte != '\n') {
+            add_byte(&session->line, byte);
         }
         session->after_return = byte == '\r';
     }
