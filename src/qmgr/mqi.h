@@ -65,6 +65,7 @@ struct mqi_call {
     struct list_node node;
     struct timer finish;
     struct store_waiter flush;
+    struct entry *taken;
 };
 
 struct mqi_application {

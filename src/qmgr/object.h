@@ -36,6 +36,11 @@ enum reason object_delete(struct qmgr *qm, struct object *object, bool purge);
 /* Empties a local queue. MQRC_OBJECT_IN_USE if it is open or has uncommitted messages. */
 enum reason object_clear(struct qmgr *qm, struct object *object);
 
+bool objects_open(struct qmgr *qm, struct error *error);
+void objects_free(struct qmgr *qm);
+/* Deletes whatever handles it has; they get MQRC_Q_DELETED or MQRC_OBJECT_CHANGED. */
+void object_destroy(struct qmgr *qm, struct object *object);
+
 struct queue_status {
     uint32_t depth;
     uint32_t uncommitted;
@@ -51,3 +56,6 @@ struct queue_status object_queue_status(const struct object *local_queue);
 /* Listeners with CONTROL(QMGR) or CONTROL(STARTONLY) start with the queue manager. */
 bool listener_start(struct qmgr *qm, struct object *listener, struct error *error);
 void listener_stop(struct qmgr *qm, struct object *listener);
+/* Starts those. False, with the first failure, if any could not start; each is logged. */
+bool listeners_start(struct qmgr *qm, struct error *error);
+void listeners_stop(struct qmgr *qm);

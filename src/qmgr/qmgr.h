@@ -33,6 +33,8 @@ struct qmgr {
     uint32_t epoch;  /* rises at every start */
     uint64_t run_id; /* random, and different at every start */
     bool quiescing;
+    bool closing;  /* the log takes no more changes */
+    bool restored; /* this is its first start from a backup, or after a salvage */
 
     struct host *host;
     struct scheduler *scheduler;
@@ -49,6 +51,7 @@ struct qmgr {
     struct record *identity;
     struct list records[RECORD_KIND_END];
     struct map routes;
+    struct list recovered;
     struct list recovered_in_doubt;
     struct list committing;
     struct map stopped_channels;
@@ -64,6 +67,8 @@ struct qmgr {
 struct qmgr *qmgr_open(const struct qmgr_config *config, struct error *error);
 /* Does all that the events of this turn led to, and starts the flush. */
 void qmgr_turn(struct qmgr *qm);
+/* Closes the log, once every connection has ended. Turns go on until `closed` is called. */
+void qmgr_close(struct qmgr *qm, struct store_waiter *closed);
 /* Frees at any moment, as a crash would. Connections must have been abandoned. */
 void qmgr_free(struct qmgr *qm);
 

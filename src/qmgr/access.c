@@ -1,0 +1,52 @@
+#include "qmgr/access.h"
+
+#include "base/text.h"
+#include "qmgr/handle.h"
+#include "qmgr/queue.h"
+
+static uint32_t rights_for(int32_t options)
+{
+    static const struct {
+        int32_t options;
+        uint32_t right;
+    } needs[] = {
+        {MQOO_ANY_INPUT, RIGHT_GET},
+        {MQOO_BROWSE, RIGHT_BROWSE},
+        {MQOO_OUTPUT, RIGHT_PUT},
+        {MQOO_INQUIRE, RIGHT_INQUIRE},
+        {MQOO_SET, RIGHT_SET},
+        {MQOO_PASS_IDENTITY_CONTEXT, RIGHT_PASS_IDENTITY},
+        {MQOO_PASS_ALL_CONTEXT, RIGHT_PASS_ALL},
+        {MQOO_SET_IDENTITY_CONTEXT, RIGHT_SET_IDENTITY},
+        {MQOO_SET_ALL_CONTEXT, RIGHT_SET_ALL},
+    };
+    uint32_t rights = 0;
+    for (size_t i = 0; i < ARRAY_LENGTH(needs); i++)
+        rights |= options & needs[i].options ? needs[i].right : 0;
+    return rights;
+}
+
+bool access_to_queue(struct qmgr *qm, const struct identity *identity,
+                     const struct mqi_object *object, const struct destination *destination,
+                     int32_t open_options)
+{
+    struct identity acting = *identity;
+    if (open_options & MQOO_ALTERNATE_USER_AUTHORITY) {
+        if (!authority_check(qm, identity, PROFILE_QMGR, qm->name, RIGHT_ALTERNATE_USER))
+            return false;
+        TEXT_COPY(acting.user, object->alternate_user);
+        acting.administrator &= text_equal(acting.user, "mqm");
+    }
+
+    uint32_t rights = rights_for(open_options);
+    bool names_another_qmgr = *object->qmgr && !text_equal(object->qmgr, qm->name);
+    if (names_another_qmgr && !destination->named && destination->kind == TO_CLUSTER_QMGR)
+        return authority_check(qm, &acting, PROFILE_RQMNAME, object->qmgr, rights);
+    if (names_another_qmgr && !destination->named && destination->kind == TO_TRANSMISSION_QUEUE)
+        return authority_check(qm, &acting, PROFILE_QUEUE, destination->local->name, rights);
+
+    const struct queue *queue = destination->named ? destination->named->queue : NULL;
+    if (queue && *queue->creator && text_equal(queue->creator, acting.user))
+        return true;
+    return authority_check(qm, &acting, PROFILE_QUEUE, object->name, rights);
+}

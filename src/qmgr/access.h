@@ -1,0 +1,10 @@
+/* Which rights an open needs, and on which profile. */
+#pragma once
+
+#include "qmgr/authority.h"
+#include "qmgr/mqi.h"
+#include "qmgr/resolve.h"
+
+bool access_to_queue(struct qmgr *qm, const struct identity *identity,
+                     const struct mqi_object *object, const struct destination *destination,
+                     int32_t open_options);

@@ -1,0 +1,16 @@
+/* The bodies that are in memory, within a budget. Past it the oldest go: a persistent one is in
+ * the log already, and a non-persistent one is written there first. */
+#pragma once
+
+#include "qmgr/entry.h"
+
+/* Gives a new entry its encoded message. False if there is no room on disk, or for a
+ * non-persistent one in memory either. */
+bool body_attach(struct qmgr *qm, struct entry *entry, struct blob *body);
+/* Borrows an available entry's body until the end of the turn. With NULL it is being read, along
+ * with some that follow if `read_ahead`; the queue's waiters, or the router, hear when it comes.
+ * An entry whose body proves to be damaged is set aside. */
+struct blob *body_of(struct qmgr *qm, struct entry *entry, bool read_ahead);
+void body_drop(struct qmgr *qm, struct entry *entry);
+/* Call at the end of a turn, when all who waited for a body have had it. */
+void body_cache_trim(struct qmgr *qm);

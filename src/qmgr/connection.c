@@ -1,0 +1,237 @@
+#include "qmgr/connection.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "qmgr/log.h"
+#include "qmgr/queue.h"
+
+static struct mqi_connection *connection_new(struct qmgr *qm,
+                                             const struct mqi_application *application)
+{
+    struct mqi_connection *connection = NEW(struct mqi_connection);
+    connection->qm = qm;
+    connection->connected = true;
+    connection->origin.application_type = application->type;
+    TEXT_COPY(connection->origin.application_name, application->name);
+    connection->ccsid = application->ccsid ? application->ccsid : MQCCSI_UTF8;
+    qmgr_new_id(qm, &connection->id);
+    connection->id.bytes[3] = 'C';
+    list_append(&qm->connections, &connection->node);
+    return connection;
+}
+
+static enum reason admit(struct qmgr *qm, const char *qmgr_name, const struct applicant *applicant,
+                         struct identity *identity)
+{
+    if (*qmgr_name && *qmgr_name != '*' && !text_equal(qmgr_name, qm->name)) {
+        qmgr_log_limited(
+            qm, "CVY2030E", "A client at %s asked for queue manager '%s', but this is %s.",
+            applicant->local ? "this machine" : applicant->address, qmgr_name, qm->name);
+        return MQRC_Q_MGR_NAME_ERROR;
+    }
+    return qm->quiescing ? MQRC_Q_MGR_QUIESCING : admit_client(qm, applicant, identity);
+}
+
+struct mqi_connection *mqi_connect(struct qmgr *qm, const char *qmgr_name,
+                                   const struct applicant *applicant,
+                                   const struct mqi_application *application, struct mqi_call *call)
+{
+    struct mqi_connection *connection = connection_new(qm, application);
+    call_begin(connection, call);
+    enum reason reason = admit(qm, qmgr_name, applicant, &connection->identity);
+    connection->connected = reason == MQRC_NONE;
+    call_finish(call, reason);
+    return connection;
+}
+
+struct mqi_connection *mqi_connect_as(struct qmgr *qm, const struct identity *identity,
+                                      const struct mqi_application *application)
+{
+    struct mqi_connection *connection = connection_new(qm, application);
+    connection->identity = *identity;
+    return connection;
+}
+
+const struct identity *mqi_identity(const struct mqi_connection *connection)
+{
+    return &connection->identity;
+}
+
+const struct mq_id *mqi_connection_id(const struct mqi_connection *connection)
+{
+    return &connection->id;
+}
+
+static void drop_call(struct qmgr *qm, struct mqi_call *call)
+{
+    list_remove(&call->node);
+    timer_stop(&call->finish);
+    store_cancel_sync(&call->flush);
+    blob_release(call->storage);
+    call->storage = NULL;
+    /* The getter never saw it. */
+    if (call->taken) {
+        entry_save(qm, call->taken);
+        queue_offer(call->taken);
+        call->taken = NULL;
+    }
+}
+
+void mqi_abandon(struct mqi_connection *connection)
+{
+    struct qmgr *qm = connection->qm;
+    for (size_t slot = 0; slot < connection->handle_slots; slot++) {
+        if (!connection->handles[slot])
+            continue;
+        get_cancel(connection->handles[slot], MQRC_NONE);
+        handle_close(connection->handles[slot]);
+    }
+    LIST_EACH (call, &connection->calls, struct mqi_call, node)
+        drop_call(qm, call);
+    unit_backout(qm, &connection->unit);
+    list_remove(&connection->asking.lookup.node);
+    timer_stop(&connection->asking.timeout);
+    blob_release(connection->asking.data);
+    list_remove(&connection->node);
+    free(connection->handles);
+    free(connection);
+}
+
+bool call_begin(struct mqi_connection *connection, struct mqi_call *call)
+{
+    call->connection = connection;
+    call->completion = MQCC_OK;
+    call->reason = MQRC_NONE;
+    call->storage = NULL;
+    list_append(&connection->calls, &call->node);
+    if (!connection->connected)
+        call_finish(call, MQRC_HCONN_ERROR);
+    return connection->connected;
+}
+
+static void hand_back(struct mqi_call *call)
+{
+    list_remove(&call->node);
+    if (call->taken)
+        queue_discard(call->taken);
+    call->taken = NULL;
+    call->done(call);
+}
+
+static void finish_now(struct timer *timer)
+{
+    hand_back(CONTAINER_OF(timer, struct mqi_call, finish));
+}
+
+void call_warn(struct mqi_call *call, enum reason reason)
+{
+    call->completion = MQCC_WARNING;
+    call->reason = reason;
+}
+
+static void set_outcome(struct mqi_call *call, enum reason reason)
+{
+    if (reason == MQRC_NONE)
+        return;
+    call->completion = MQCC_FAILED;
+    call->reason = reason;
+}
+
+void call_finish(struct mqi_call *call, enum reason reason)
+{
+    set_outcome(call, reason);
+    timer_soon(call->connection->qm->scheduler, &call->finish, finish_now);
+}
+
+static void flushed(struct store_waiter *flush)
+{
+    call_finish(CONTAINER_OF(flush, struct mqi_call, flush), MQRC_NONE);
+}
+
+void call_finish_when_durable(struct mqi_call *call, enum reason reason)
+{
+    set_outcome(call, reason);
+    call->flush.durable = flushed;
+    store_sync(call->connection->qm->store, &call->flush);
+}
+
+/* Handles are 2, 4, 6 and so on, as IBM's clients are used to. */
+struct handle *connection_handle(const struct mqi_connection *connection, int32_t id)
+{
+    bool valid = id >= 2 && id % 2 == 0 && (size_t)id / 2 <= connection->handle_slots;
+    return valid ? connection->handles[id / 2 - 1] : NULL;
+}
+
+struct handle *call_handle(struct mqi_call *call, int32_t needs, enum reason otherwise)
+{
+    struct handle *handle = connection_handle(call->connection, call->handle);
+    if (handle && !handle->broken && (handle->options & needs))
+        return handle;
+    call_finish(call, !handle ? MQRC_HOBJ_ERROR : handle->broken ? handle->broken : otherwise);
+    return NULL;
+}
+
+enum reason connection_unit_room(const struct mqi_connection *connection)
+{
+    bool full = connection->unit.count >= (uint32_t)qmgr_int(connection->qm, ATTR_MAXUMSGS);
+    return full ? MQRC_SYNCPOINT_LIMIT_REACHED : MQRC_NONE;
+}
+
+static void end_unit(struct mqi_connection *connection, struct mqi_call *call,
+                     bool (*end)(struct qmgr *, struct unit *))
+{
+    if (!call_begin(connection, call))
+        return;
+    if (end(connection->qm, &connection->unit))
+        call_finish_when_durable(call, MQRC_NONE);
+    else
+        call_finish(call, MQRC_NONE);
+}
+
+void mqi_commit(struct mqi_connection *connection, struct mqi_call *call)
+{
+    end_unit(connection, call, unit_commit);
+}
+
+void mqi_backout(struct mqi_connection *connection, struct mqi_call *call)
+{
+    end_unit(connection, call, unit_backout);
+}
+
+static enum reason inquire_handle(struct qmgr *qm, const struct destination *destination,
+                                  struct inquiry *inquiry)
+{
+    const struct object *object = destination->named ? destination->named : destination->local;
+    if (object)
+        return inquire_attributes(qm, object->name, object, object->attributes, inquiry);
+    const struct attributes *attributes =
+        qm->router ? qm->router->describe_queue(qm->router, destination->queue) : NULL;
+    if (!attributes)
+        return MQRC_UNKNOWN_OBJECT_NAME;
+    return inquire_attributes(qm, destination->queue, NULL, attributes, inquiry);
+}
+
+void mqi_inquire(struct mqi_connection *connection, struct mqi_call *call)
+{
+    if (!call_begin(connection, call))
+        return;
+    const struct handle *handle = call_handle(call, MQOO_INQUIRE, MQRC_NOT_OPEN_FOR_INQUIRE);
+    if (!handle)
+        return;
+    enum reason reason = inquire_handle(connection->qm, &handle->destination, call->inquiry);
+    if (reason == MQRC_SELECTOR_NOT_FOR_TYPE) {
+        call_warn(call, reason);
+        reason = MQRC_NONE;
+    }
+    call_finish(call, reason);
+}
+
+void mqi_quiesce(struct qmgr *qm)
+{
+    qm->quiescing = true;
+    MAP_EACH (object, &qm->objects[CLASS_QUEUE], struct object) {
+        if (object->queue)
+            waiters_wake_all(object->queue);
+    }
+}

@@ -1,0 +1,57 @@
+/* What the files that implement mqi.h share. */
+#pragma once
+
+#include "qmgr/handle.h"
+
+struct mqi_connection {
+    struct qmgr *qm;
+    struct list_node node;
+    bool connected;
+    struct identity identity;
+    struct mq_id id;
+    struct origin_context origin;
+    int32_t ccsid;
+
+    struct handle **handles;
+    size_t handle_slots;
+    struct unit unit;
+    struct list calls;
+
+    /* An open or a put1 that waits for the repositories. */
+    struct {
+        struct mqi_call *call;
+        void (*again)(struct mqi_call *call);
+        struct lookup lookup;
+        struct timer timeout;
+        bool out_of_time;
+        struct blob *data;
+    } asking;
+};
+
+/* Every verb starts with this. With false the call has been failed. */
+bool call_begin(struct mqi_connection *connection, struct mqi_call *call);
+/* MQRC_NONE keeps a warning that call_warn has set. */
+void call_finish(struct mqi_call *call, enum reason reason);
+void call_finish_when_durable(struct mqi_call *call, enum reason reason);
+void call_warn(struct mqi_call *call, enum reason reason);
+
+/* The call's handle. With NULL the call has been failed. `needs` is open options, any of which
+ * will do, and `otherwise` the reason if it has none of them. */
+struct handle *call_handle(struct mqi_call *call, int32_t needs, enum reason otherwise);
+struct handle *connection_handle(const struct mqi_connection *connection, int32_t id);
+/* Whether the unit of work may take one more message. */
+enum reason connection_unit_room(const struct mqi_connection *connection);
+
+/* open.c. Resolves call->object and checks authority for these open options. With
+ * MQRC_CALL_IN_PROGRESS, `again` is called later, and starts the verb afresh. */
+enum reason open_resolve(struct mqi_call *call, int32_t options, struct destination *destination,
+                         void (*again)(struct mqi_call *call));
+/* Closes with MQCO_NONE. */
+void handle_close(struct handle *handle);
+/* get.c. Fails the handle's waiting get, if any; with MQRC_NONE it only lets go of it. */
+void get_cancel(struct handle *handle, enum reason reason);
+
+static inline bool several_bits(int32_t bits)
+{
+    return __builtin_popcount((unsigned)bits) > 1;
+}

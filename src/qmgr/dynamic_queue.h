@@ -1,0 +1,11 @@
+/* Queues that an open makes from a model. */
+#pragma once
+
+#include "qmgr/handle.h"
+
+/* Makes the queue, and points `object` and `destination` at it instead of the model. */
+enum reason dynamic_queue_create(struct qmgr *qm, const struct identity *identity,
+                                 struct mqi_object *object, struct destination *destination);
+/* MQCLOSE with MQCO_DELETE or MQCO_DELETE_PURGE. The handle stays open. */
+enum reason dynamic_queue_delete(struct qmgr *qm, const struct identity *identity,
+                                 const struct handle *handle, bool purge);

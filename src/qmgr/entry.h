@@ -1,0 +1,86 @@
+/* What stays in memory for a message on a queue. A deep queue has millions, so it is small, and
+ * the descriptor is with the body. */
+#pragma once
+
+#include "mq/message.h"
+#include "qmgr/qmgr.h"
+
+enum entry_state {
+    ENTRY_PUT,       /* not committed, or not durable, yet */
+    ENTRY_AVAILABLE, /* the only state in which a get or a channel can find it */
+    ENTRY_GOT,       /* in a unit of work */
+    ENTRY_TAKEN,     /* outside one, on its way to the getter; a restart drops it */
+    ENTRY_NUMBERED,  /* a channel may have sent it */
+    ENTRY_DAMAGED,
+};
+
+enum id_kind {
+    ID_MESSAGE,
+    ID_CORRELATION,
+    ID_GROUP,
+    ID_KIND_COUNT,
+};
+
+struct entry {
+    struct store_item item;
+    uint8_t kind; /* RECORD_MESSAGE, where a record has its kind: it tells the two apart */
+    uint8_t priority;
+    uint8_t state;
+    uint8_t binding : 4;
+    bool persistent : 1;
+    bool is_outbound : 1;
+    uint32_t backout_count;
+    union {
+        struct tree_node order; /* while it is available */
+        struct list_node held;  /* otherwise, in its holder's list */
+    };
+    union {
+        struct queue *queue;
+        uint64_t queue_id; /* during recovery */
+    };
+    struct resident *resident;
+    int64_t expires_ms; /* wall clock, or NEVER */
+    /* Keyed hashes, and 0 for no id. A get checks the real ids once it has the descriptor. */
+    uint64_t id_hashes[ID_KIND_COUNT];
+};
+
+/* An entry that was put on a transmission queue. */
+struct outbound {
+    struct entry entry;
+    struct route *route;
+    union {
+        struct tree_node route_order; /* while it is available */
+        uint64_t sequence;            /* while it is numbered */
+    };
+};
+
+/* A queue's order as one number: highest priority first, then arrival. It is never 0. */
+typedef uint64_t position;
+
+static inline position entry_position(const struct entry *entry)
+{
+    return (uint64_t)(MQ_PRIORITY_MAX - entry->priority) << 60 | entry->item.id;
+}
+
+static inline struct outbound *outbound_of(const struct entry *entry)
+{
+    return entry->is_outbound ? CONTAINER_OF(entry, struct outbound, entry) : NULL;
+}
+
+static inline bool entry_expired(const struct qmgr *qm, const struct entry *entry)
+{
+    return entry->expires_ms <= qm->scheduler->wall_ms;
+}
+
+uint64_t id_hash(const struct qmgr *qm, const struct mq_id *id);
+
+/* Takes the caller's reference to `route`, which is NULL for an ordinary queue. */
+struct entry *entry_new(struct route *route);
+/* Logs a persistent entry as it is now. */
+void entry_save(struct qmgr *qm, struct entry *entry);
+/* Frees the memory alone. The entry must be in no queue, or the queue must be going too. */
+void entry_free(struct qmgr *qm, struct entry *entry);
+
+void entry_describe(const struct entry *entry, struct writer *out);
+/* For the store's recovery; `in` is past the kind. */
+struct entry *entry_restore(struct qmgr *qm, struct entry *known, struct reader *in);

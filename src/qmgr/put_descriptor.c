@@ -1,0 +1,197 @@
+#include "qmgr/put_descriptor.h"
+
+#include "base/text.h"
+
+#define ANY_REPORT 0x07e03f03 /* COA, COD, expiry, exception, PAN and NAN, with or without data */
+#define IN_GROUP (MQMF_MSG_IN_GROUP | MQMF_LAST_MSG_IN_GROUP)
+#define IS_SEGMENT (MQMF_SEGMENT | MQMF_LAST_SEGMENT)
+#define KNOWN_FLAGS (IN_GROUP | IS_SEGMENT | MQMF_SEGMENTATION_ALLOWED)
+#define FLAGS_REFUSED_IF_UNKNOWN 0xfff
+#define ANY_CONTEXT                                                                                \
+    (MQPMO_DEFAULT_CONTEXT | MQPMO_NO_CONTEXT | MQPMO_PASS_IDENTITY_CONTEXT |                      \
+     MQPMO_PASS_ALL_CONTEXT | MQPMO_SET_IDENTITY_CONTEXT | MQPMO_SET_ALL_CONTEXT)
+
+enum {
+    NUMBER_MAX = 999999999
+};
+
+enum reason descriptor_check(const struct mqmd *md, size_t data_length)
+{
+    if (md->type < 1 || md->type > NUMBER_MAX)
+        return MQRC_MSG_TYPE_ERROR;
+    if (md->expiry < MQEI_UNLIMITED || md->expiry == 0)
+        return MQRC_EXPIRY_ERROR;
+    if (md->feedback < 0 || md->feedback > NUMBER_MAX)
+        return MQRC_FEEDBACK_ERROR;
+    if (md->priority < MQPRI_PRIORITY_AS_Q_DEF)
+        return MQRC_PRIORITY_ERROR;
+    if (md->persistence < MQPER_NOT_PERSISTENT || md->persistence > MQPER_PERSISTENCE_AS_Q_DEF)
+        return MQRC_PERSISTENCE_ERROR;
+    if (!*md->reply_to_queue && (md->type == MQMT_REQUEST || (md->report & ANY_REPORT)))
+        return MQRC_MISSING_REPLY_TO_Q;
+    if (md->flags & FLAGS_REFUSED_IF_UNKNOWN & ~KNOWN_FLAGS)
+        return MQRC_MSG_FLAGS_ERROR;
+    if ((md->flags & IS_SEGMENT) == MQMF_SEGMENT && data_length == 0 && md->type != MQMT_REPORT)
+        return MQRC_SEGMENT_LENGTH_ZERO;
+    return MQRC_NONE;
+}
+
+void origin_stamp(const struct qmgr *qm, struct origin_context *origin)
+{
+    char text[24];
+    int64_t now_ms = qm->scheduler->wall_ms;
+    text_format_time(text, sizeof text, "%Y%m%d%H%M%S", now_ms);
+    text_copy(origin->date, sizeof origin->date, text);
+    text_format(origin->time, sizeof origin->time, "%s%02d", text + strlen(origin->date),
+                (int)(now_ms % 1000 / 10));
+}
+
+static enum reason check_context_option(int32_t option, int32_t open_options)
+{
+    /* Each open option implies the weaker ones. */
+    static const struct {
+        int32_t option;
+        int32_t allowed_by;
+        enum reason otherwise;
+    } rules[] = {
+        {MQPMO_SET_ALL_CONTEXT, MQOO_SET_ALL_CONTEXT, MQRC_NOT_OPEN_FOR_SET_ALL},
+        {MQPMO_SET_IDENTITY_CONTEXT, MQOO_SET_ALL_CONTEXT | MQOO_SET_IDENTITY_CONTEXT,
+         MQRC_NOT_OPEN_FOR_SET_IDENT},
+        {MQPMO_PASS_ALL_CONTEXT, MQOO_SET_ALL_CONTEXT | MQOO_PASS_ALL_CONTEXT,
+         MQRC_NOT_OPEN_FOR_PASS_ALL},
+        {MQPMO_PASS_IDENTITY_CONTEXT,
+         MQOO_SET_ALL_CONTEXT | MQOO_SET_IDENTITY_CONTEXT | MQOO_PASS_ALL_CONTEXT |
+             MQOO_PASS_IDENTITY_CONTEXT,
+         MQRC_NOT_OPEN_FOR_PASS_IDENT},
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(rules); i++) {
+        if (option == rules[i].option && !(open_options & rules[i].allowed_by))
+            return rules[i].otherwise;
+    }
+    return several_bits(option) ? MQRC_OPTIONS_ERROR : MQRC_NONE;
+}
+
+static enum reason fill_context(const struct mqi_call *call, int32_t option, struct mqmd *md)
+{
+    const struct mqi_connection *connection = call->connection;
+    if (option == MQPMO_SET_ALL_CONTEXT)
+        return MQRC_NONE;
+    if (option != MQPMO_SET_IDENTITY_CONTEXT)
+        md->identity = (struct identity_context){0};
+    md->origin = (struct origin_context){0};
+    if (option == MQPMO_NO_CONTEXT)
+        return MQRC_NONE;
+
+    md->origin = connection->origin;
+    origin_stamp(connection->qm, &md->origin);
+    if (option == 0 || option == MQPMO_DEFAULT_CONTEXT)
+        TEXT_COPY(md->identity.user, connection->identity.user);
+    if (!(option & (MQPMO_PASS_IDENTITY_CONTEXT | MQPMO_PASS_ALL_CONTEXT)))
+        return MQRC_NONE;
+
+    /* The source need not have MQOO_SAVE_ALL_CONTEXT: JMS moves poison messages without it. */
+    const struct handle *source = connection_handle(connection, call->context_handle);
+    if (!source || !(source->options & MQOO_ANY_INPUT))
+        return MQRC_CONTEXT_HANDLE_ERROR;
+    if (!source->has_context)
+        return MQRC_CONTEXT_NOT_AVAILABLE;
+    md->identity = source->identity;
+    if (option == MQPMO_PASS_ALL_CONTEXT)
+        md->origin = source->origin;
+    return MQRC_NONE;
+}
+
+enum reason descriptor_fill(const struct mqi_call *call, int32_t open_options, struct mqmd *md)
+{
+    struct qmgr *qm = call->connection->qm;
+    if ((call->options & MQPMO_NEW_MSG_ID) || mq_id_is_none(&md->message_id))
+        qmgr_new_id(qm, &md->message_id);
+    if (call->options & MQPMO_NEW_CORREL_ID)
+        qmgr_new_id(qm, &md->correlation_id);
+    int32_t option = call->options & ANY_CONTEXT;
+    enum reason reason = check_context_option(option, open_options);
+    return reason == MQRC_NONE ? fill_context(call, option, md) : reason;
+}
+
+static enum reason take_next_place(const struct mqi_call *call, const struct put_order *order,
+                                   struct mqmd *md)
+{
+    bool syncpoint = (call->options & MQPMO_SYNCPOINT) != 0;
+    md->group_id = (struct mq_id){0};
+    md->sequence_number = 1;
+    md->offset = 0;
+    if (!order->in_group && !order->in_message)
+        return MQRC_NONE;
+    if (order->in_message && !(md->flags & MQMF_SEGMENT))
+        return MQRC_INCOMPLETE_MSG;
+    if (order->in_group && !(md->flags & MQMF_MSG_IN_GROUP))
+        return MQRC_INCOMPLETE_GROUP;
+    if (syncpoint != order->syncpoint)
+        return MQRC_INCONSISTENT_UOW;
+    if (md->persistence != order->persistence)
+        return MQRC_INCONSISTENT_PERSISTENCE;
+    md->group_id = order->group_id;
+    md->sequence_number = order->sequence_number;
+    md->offset = order->offset;
+    return MQRC_NONE;
+}
+
+static void advance(const struct mqi_call *call, struct put_order *order, const struct mqmd *md)
+{
+    bool more_segments = (md->flags & IS_SEGMENT) == MQMF_SEGMENT;
+    *order = (struct put_order){
+        .in_message = more_segments,
+        .in_group = (md->flags & MQMF_MSG_IN_GROUP) &&
+                    (more_segments || !(md->flags & MQMF_LAST_MSG_IN_GROUP)),
+        .group_id = md->group_id,
+        .sequence_number = md->sequence_number + !more_segments,
+        .offset = more_segments ? md->offset + (int32_t)call->message.data.length : 0,
+        .persistence = md->persistence,
+        .syncpoint = (call->options & MQPMO_SYNCPOINT) != 0,
+        .logical = (call->options & MQPMO_LOGICAL_ORDER) != 0,
+    };
+}
+
+enum reason descriptor_order(struct mqi_call *call, struct put_order *order, struct mqmd *md)
+{
+    md->flags |= md->flags & MQMF_LAST_MSG_IN_GROUP ? MQMF_MSG_IN_GROUP : 0;
+    md->flags |= md->flags & MQMF_LAST_SEGMENT ? MQMF_SEGMENT : 0;
+    if (call->options & MQPMO_LOGICAL_ORDER) {
+        enum reason reason = take_next_place(call, order, md);
+        if (reason != MQRC_NONE)
+            return reason;
+    } else if (order_unfinished(order)) {
+        call_warn(call, order_unfinished(order));
+    }
+
+    if (!(md->flags & KNOWN_FLAGS))
+        md->group_id = (struct mq_id){0};
+    else if (mq_id_is_none(&md->group_id))
+        qmgr_new_id(call->connection->qm, &md->group_id);
+    if (!(md->flags & MQMF_MSG_IN_GROUP))
+        md->sequence_number = 1;
+    if (!(md->flags & MQMF_SEGMENT))
+        md->offset = 0;
+    if (md->type != MQMT_REPORT)
+        md->original_length =
+            md->flags & MQMF_SEGMENT ? (int32_t)call->message.data.length : MQOL_UNDEFINED;
+    if (md->sequence_number < 1 || md->sequence_number > NUMBER_MAX)
+        return MQRC_MSG_SEQ_NUMBER_ERROR;
+    if (md->offset < 0 || md->offset > NUMBER_MAX)
+        return MQRC_OFFSET_ERROR;
+    advance(call, order, md);
+    return MQRC_NONE;
+}
+
+void descriptor_resolve_reply(const struct qmgr *qm, struct mqmd *md)
+{
+    if (*md->reply_to_qmgr)
+        return;
+    const struct object *alias = object_find_type(qm, OBJECT_QREMOTE, md->reply_to_queue);
+    if (alias) {
+        TEXT_COPY(md->reply_to_queue, attr_text(alias->attributes, ATTR_RNAME));
+        TEXT_COPY(md->reply_to_qmgr, attr_text(alias->attributes, ATTR_RQMNAME));
+    }
+    if (!*md->reply_to_qmgr)
+        TEXT_COPY(md->reply_to_qmgr, qm->name);
+}

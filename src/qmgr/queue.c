@@ -1,0 +1,201 @@
+#include "qmgr/queue.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/check.h"
+#include "qmgr/expiry.h"
+#include "qmgr/log.h"
+#include "qmgr/route.h"
+
+static struct entry *entry_of(const struct tree_node *node)
+{
+    return node ? CONTAINER_OF(node, struct entry, order) : NULL;
+}
+
+static int compare_position(const void *key, const struct tree_node *node)
+{
+    return COMPARE(*(const position *)key, entry_position(CONTAINER_OF(node, struct entry, order)));
+}
+
+struct entry *queue_next(const struct queue *queue, position after)
+{
+    return entry_of(tree_after(&queue->available, &after, compare_position));
+}
+
+struct entry *queue_at(const struct queue *queue, position place)
+{
+    return entry_of(tree_find(&queue->available, &place, compare_position));
+}
+
+struct queue *queue_new(struct qmgr *qm, struct object *object)
+{
+    struct queue *queue = NEW(struct queue);
+    queue->qm = qm;
+    queue->object = object;
+    queue->id = object->record ? object->record->item.id : 0;
+    queue->earliest_expiry_ms = NEVER;
+    for (int kind = 0; kind < ID_KIND_COUNT; kind++)
+        queue->indexes[kind] = (struct id_index){.queue = queue, .kind = (enum id_kind)kind};
+    return queue;
+}
+
+bool queue_transmits(const struct queue *queue)
+{
+    return queue->object && attr_int(queue->object->attributes, ATTR_USAGE) == MQUS_TRANSMISSION;
+}
+
+/* As in IBM MQ, depth rises at the put and falls at the get, without waiting for the commit. */
+static void count(const struct entry *entry, int step)
+{
+    struct queue_status *status = &entry->queue->status;
+    enum entry_state state = entry->state;
+    if (state == ENTRY_PUT || state == ENTRY_AVAILABLE || state == ENTRY_NUMBERED)
+        status->depth += (uint32_t)step;
+    if (state == ENTRY_DAMAGED)
+        status->damaged += (uint32_t)step;
+    else if (state != ENTRY_AVAILABLE)
+        status->uncommitted += (uint32_t)step;
+}
+
+static void enter_order(struct entry *entry)
+{
+    struct queue *queue = entry->queue;
+    position place = entry_position(entry);
+    tree_insert(&queue->available, &entry->order, &place, compare_position);
+    queue->offers++;
+    for (int kind = 0; kind < ID_KIND_COUNT; kind++)
+        id_index_add(&queue->indexes[kind], entry);
+    if (entry->is_outbound)
+        route_add(queue->qm, outbound_of(entry));
+    expiry_watch(queue, entry);
+    waiters_notice(queue, entry);
+}
+
+static void leave_order(struct entry *entry)
+{
+    struct queue *queue = entry->queue;
+    position place = entry_position(entry);
+    tree_remove(&queue->available, &place, compare_position);
+    for (int kind = 0; kind < ID_KIND_COUNT; kind++)
+        id_index_remove(&queue->indexes[kind], entry);
+    if (entry->is_outbound)
+        route_remove(queue->qm, outbound_of(entry));
+    /* Its body may be on the way for a get that must now look for another. */
+    waiters_resume(queue);
+}
+
+void queue_join(struct queue *queue, struct entry *entry)
+{
+    entry->queue = queue;
+    count(entry, 1);
+    if (entry->state == ENTRY_AVAILABLE)
+        enter_order(entry);
+    else if (entry->state == ENTRY_DAMAGED)
+        list_append(&queue->damaged, &entry->held);
+}
+
+static void set_state(struct entry *entry, enum entry_state state)
+{
+    count(entry, -1);
+    entry->state = (uint8_t)state;
+    count(entry, 1);
+}
+
+void queue_offer(struct entry *entry)
+{
+    REQUIRE(entry->state != ENTRY_AVAILABLE);
+    if (!entry->queue->object) {
+        queue_discard(entry);
+        return;
+    }
+    list_remove(&entry->held);
+    set_state(entry, ENTRY_AVAILABLE);
+    enter_order(entry);
+}
+
+void queue_hold(struct entry *entry, enum entry_state state)
+{
+    REQUIRE(entry->state == ENTRY_AVAILABLE && state != ENTRY_AVAILABLE);
+    leave_order(entry);
+    set_state(entry, state);
+}
+
+void queue_transfer(struct entry *entry, struct queue *to)
+{
+    REQUIRE(entry->state != ENTRY_AVAILABLE);
+    count(entry, -1);
+    queue_join(to, entry);
+}
+
+static void release_entry(struct entry *entry, bool from_log)
+{
+    struct queue *queue = entry->queue;
+    if (entry->state == ENTRY_AVAILABLE)
+        leave_order(entry);
+    else
+        list_remove(&entry->held);
+    count(entry, -1);
+    if (from_log && (entry->persistent || store_has_body(&entry->item)))
+        store_remove(queue->qm->store, &entry->item);
+    entry_free(queue->qm, entry);
+    queue_free_if_unused(queue);
+}
+
+void queue_discard(struct entry *entry)
+{
+    release_entry(entry, true);
+}
+
+void queue_forget(struct entry *entry)
+{
+    release_entry(entry, false);
+}
+
+void queue_set_aside(struct entry *entry)
+{
+    struct queue *queue = entry->queue;
+    qmgr_log_limited(queue->qm, "CVY2010E",
+                     "Queue %s: the stored body of message %" PRIu64 " is damaged. The message is "
+                     "set aside and will not be delivered. Check the disk, then stop the queue "
+                     "manager and run covey verify.",
+                     queue->object->name, entry->item.id);
+    queue_hold(entry, ENTRY_DAMAGED);
+    list_append(&queue->damaged, &entry->held);
+    entry_save(queue->qm, entry);
+}
+
+void queue_purge(struct queue *queue)
+{
+    for (struct entry *entry; (entry = entry_of(tree_first(&queue->available)));)
+        queue_discard(entry);
+    LIST_EACH (entry, &queue->damaged, struct entry, held)
+        queue_discard(entry);
+}
+
+void queue_delete(struct queue *queue)
+{
+    queue_purge(queue);
+    queue->object = NULL;
+    waiters_wake_all(queue);
+    queue_free_if_unused(queue);
+}
+
+void queue_free_if_unused(struct queue *queue)
+{
+    if (!queue->object && list_empty(&queue->handles) && queue->status.uncommitted == 0)
+        queue_free(queue);
+}
+
+void queue_free(struct queue *queue)
+{
+    timer_stop(&queue->sweep);
+    timer_stop(&queue->waiters.serve);
+    for (int kind = 0; kind < ID_KIND_COUNT; kind++)
+        id_index_free(&queue->indexes[kind]);
+    for (struct entry *entry; (entry = entry_of(tree_take_first(&queue->available)));)
+        entry_free(queue->qm, entry);
+    LIST_EACH (entry, &queue->damaged, struct entry, held)
+        entry_free(queue->qm, entry);
+    free(queue);
+}

@@ -1,0 +1,54 @@
+/* A local queue's messages. Only available entries are in its order and its indexes, so nothing
+ * ever walks past uncommitted work. */
+#pragma once
+
+#include "qmgr/entry.h"
+#include "qmgr/id_index.h"
+#include "qmgr/object.h"
+#include "qmgr/waiters.h"
+
+struct queue {
+    struct qmgr *qm;
+    struct object *object; /* NULL once deleted: handles and held entries may outlast that */
+    uint64_t id;           /* of its definition's record; 0 for a temporary queue */
+    struct queue_status status;
+    struct tree available;
+    uint64_t offers; /* how many times an entry has become available */
+    struct id_index indexes[ID_KIND_COUNT];
+    struct list damaged;
+    struct waiters waiters;
+    struct list handles;
+    bool exclusive;
+    mq_user creator; /* of a dynamic queue */
+
+    struct timer sweep;
+    position swept_to;
+    int64_t earliest_expiry_ms;
+};
+
+struct queue *queue_new(struct qmgr *qm, struct object *object);
+/* Discards its messages, ends its waiting gets, and frees it once nothing refers to it. */
+void queue_delete(struct queue *queue);
+/* Call after detaching a handle. */
+void queue_free_if_unused(struct queue *queue);
+/* Frees it with its available and damaged entries, and leaves the log alone. */
+void queue_free(struct queue *queue);
+void queue_purge(struct queue *queue);
+bool queue_transmits(const struct queue *queue);
+
+/* An entry's life. It joins in the state that it has, is held and offered any number of times, and
+ * is discarded in any state. Its holder links and unlinks entry->held. */
+void queue_join(struct queue *queue, struct entry *entry);
+void queue_offer(struct entry *entry);
+void queue_hold(struct entry *entry, enum entry_state state);
+/* Moves a held entry to another queue. */
+void queue_transfer(struct entry *entry, struct queue *to);
+/* Removes it from the log too. */
+void queue_discard(struct entry *entry);
+/* For a held entry whose holder is being freed, as in a crash: leaves the log alone. */
+void queue_forget(struct entry *entry);
+/* Keeps an entry whose body cannot be read where no get or channel will find it. */
+void queue_set_aside(struct entry *entry);
+
+struct entry *queue_next(const struct queue *queue, position after);
+struct entry *queue_at(const struct queue *queue, position place);

@@ -1,0 +1,108 @@
+#include "qmgr/route.h"
+
+#include <stdlib.h>
+
+#include "qmgr/queue.h"
+#include "qmgr/router.h"
+
+struct route_key {
+    char text[3 * sizeof(mq_name) + 2];
+};
+
+static struct route_key key_of(const struct address *address)
+{
+    struct route_key key;
+    char *end = key.text;
+    *end++ = address->by_cluster_channel ? 'C' : 'X';
+    end = stpcpy(end, address->via);
+    *end++ = '\n';
+    end = stpcpy(end, address->qmgr);
+    *end++ = '\n';
+    stpcpy(end, address->queue);
+    return key;
+}
+
+void address_write(struct writer *out, const struct address *address)
+{
+    write_u8(out, address->by_cluster_channel);
+    write_text(out, address->via);
+    write_text(out, address->qmgr);
+    write_text(out, address->queue);
+}
+
+void address_read(struct reader *in, struct address *address)
+{
+    address->by_cluster_channel = read_u8(in) != 0;
+    read_text(in, address->via, sizeof address->via);
+    read_text(in, address->qmgr, sizeof address->qmgr);
+    read_text(in, address->queue, sizeof address->queue);
+}
+
+struct route *route_get(struct qmgr *qm, const struct address *address)
+{
+    struct route_key key = key_of(address);
+    struct route *route = map_get(&qm->routes, key.text);
+    if (!route) {
+        route = NEW(struct route);
+        route->address = *address;
+        map_add(&qm->routes, key.text, route);
+    }
+    route->references++;
+    return route;
+}
+
+void route_release(struct qmgr *qm, struct route *route)
+{
+    if (--route->references > 0)
+        return;
+    if (qm->router)
+        qm->router->route_dropped(qm->router, route);
+    struct route_key key = key_of(&route->address);
+    map_remove(&qm->routes, key.text);
+    free(route);
+}
+
+static int compare_position(const void *key, const struct tree_node *node)
+{
+    return COMPARE(*(const position *)key,
+                   entry_position(&CONTAINER_OF(node, struct outbound, route_order)->entry));
+}
+
+void route_add(struct qmgr *qm, struct outbound *outbound)
+{
+    position place = entry_position(&outbound->entry);
+    tree_insert(&outbound->route->available, &outbound->route_order, &place, compare_position);
+    outbound->route->available_count++;
+    outbound->route->movable_count += outbound->entry.binding == BINDING_NOT_FIXED;
+    if (qm->router)
+        qm->router->route_changed(qm->router, outbound->route);
+}
+
+void route_remove(struct qmgr *qm, struct outbound *outbound)
+{
+    position place = entry_position(&outbound->entry);
+    tree_remove(&outbound->route->available, &place, compare_position);
+    outbound->route->available_count--;
+    outbound->route->movable_count -= outbound->entry.binding == BINDING_NOT_FIXED;
+    if (qm->router)
+        qm->router->route_changed(qm->router, outbound->route);
+}
+
+struct entry *route_next(const struct route *route, position after)
+{
+    struct tree_node *node = tree_after(&route->available, &after, compare_position);
+    return node ? &CONTAINER_OF(node, struct outbound, route_order)->entry : NULL;
+}
+
+void route_move(struct qmgr *qm, struct entry *entry, struct queue *xmitq,
+                const struct address *address)
+{
+    struct outbound *outbound = outbound_of(entry);
+    struct route *old = outbound->route;
+    queue_hold(entry, ENTRY_PUT);
+    queue_transfer(entry, xmitq);
+    outbound->route = route_get(qm, address);
+    route_release(qm, old);
+    queue_offer(entry);
+    entry_save(qm, entry);
+}

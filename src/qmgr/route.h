@@ -1,0 +1,37 @@
+/* The messages that wait for one destination by one way, in order. */
+#pragma once
+
+#include "qmgr/entry.h"
+
+struct address {
+    bool by_cluster_channel;
+    mq_name via; /* that channel, or else the transmission queue that a sender serves */
+    mq_name qmgr;
+    mq_name queue;
+};
+
+struct route {
+    struct address address;
+    size_t references;
+    struct tree available;
+    uint32_t available_count;
+    uint32_t movable_count; /* those of them that are not fixed to it */
+    struct lane *lane;      /* the router's */
+};
+
+void address_write(struct writer *out, const struct address *address);
+void address_read(struct reader *in, struct address *address);
+
+/* Returns a reference. A route lasts while an entry, or the router, holds one. */
+struct route *route_get(struct qmgr *qm, const struct address *address);
+void route_release(struct qmgr *qm, struct route *route);
+
+/* For queue.c, which keeps routes in step with their transmission queues. */
+void route_add(struct qmgr *qm, struct outbound *outbound);
+void route_remove(struct qmgr *qm, struct outbound *outbound);
+
+/* The first available entry after a position, or NULL. */
+struct entry *route_next(const struct route *route, position after);
+/* Gives an available entry another address, and keeps its place in the order. */
+void route_move(struct qmgr *qm, struct entry *entry, struct queue *xmitq,
+                const struct address *address);

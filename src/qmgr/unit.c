@@ -1,0 +1,164 @@
+#include "qmgr/unit.h"
+
+#include <stdlib.h>
+
+#include "mq/options.h"
+#include "qmgr/body_cache.h"
+#include "qmgr/log.h"
+#include "qmgr/queue.h"
+
+/* Puts whose commit is in the log and not durable yet. */
+struct committing {
+    struct list_node node;
+    struct store_waiter flush;
+    struct list puts;
+};
+
+static enum reason check_limits(const struct qmgr *qm, const struct target *target,
+                                const struct message *message)
+{
+    const struct queue *queue = target->queue;
+    if (!queue->object)
+        return MQRC_Q_DELETED;
+    const struct attributes *attributes = queue->object->attributes;
+    if (attr_int(attributes, ATTR_PUT) == MQQA_PUT_INHIBITED)
+        return MQRC_PUT_INHIBITED;
+    if (queue_transmits(queue) != (target->address != NULL))
+        return target->address ? MQRC_XMIT_Q_USAGE_ERROR : MQRC_XQH_ERROR;
+    if (message->data.length > (size_t)attr_int(attributes, ATTR_MAXMSGL))
+        return MQRC_MSG_TOO_BIG_FOR_Q;
+    if (message->data.length > (size_t)qmgr_int(qm, ATTR_MAXMSGL))
+        return MQRC_MSG_TOO_BIG_FOR_Q_MGR;
+    if (message->md.persistence == MQPER_PERSISTENT && queue->id == 0)
+        return MQRC_PERSISTENT_NOT_ALLOWED;
+    if (queue->status.depth >= (uint32_t)attr_int(attributes, ATTR_MAXDEPTH))
+        return MQRC_Q_FULL;
+    return MQRC_NONE;
+}
+
+static uint8_t queued_priority(const struct queue *queue, const struct mqmd *md)
+{
+    const struct attributes *attributes = queue->object->attributes;
+    bool fifo = attr_int(attributes, ATTR_MSGDLVSQ) == MQMDS_FIFO;
+    int32_t priority = fifo ? attr_int(attributes, ATTR_DEFPRTY) : md->priority;
+    return (uint8_t)MAX(0, MIN(priority, MQ_PRIORITY_MAX));
+}
+
+static void add_to_unit(struct unit *unit, struct list *list, struct entry *entry)
+{
+    list_append(list, &entry->held);
+    unit->count++;
+    unit->persistent |= entry->persistent;
+}
+
+enum reason unit_put(struct qmgr *qm, struct unit *unit, const struct target *target,
+                     const struct message *message, int64_t expires_ms)
+{
+    enum reason reason = check_limits(qm, target, message);
+    if (reason != MQRC_NONE)
+        return reason;
+
+    const struct mqmd *md = &message->md;
+    struct entry *entry = entry_new(target->address ? route_get(qm, target->address) : NULL);
+    entry->item.id = store_new_id(qm->store);
+    entry->state = ENTRY_PUT;
+    entry->persistent = md->persistence == MQPER_PERSISTENT;
+    entry->priority = queued_priority(target->queue, md);
+    entry->binding = (uint8_t)message->binding;
+    entry->expires_ms = expires_ms;
+    entry->id_hashes[ID_MESSAGE] = id_hash(qm, &md->message_id);
+    entry->id_hashes[ID_CORRELATION] = id_hash(qm, &md->correlation_id);
+    entry->id_hashes[ID_GROUP] = id_hash(qm, &md->group_id);
+
+    struct blob *body = message_encode(message);
+    bool attached = body_attach(qm, entry, body);
+    blob_release(body);
+    if (!attached) {
+        entry_free(qm, entry);
+        qmgr_log_limited(qm, "CVY2011E",
+                         "Queue %s: a put was refused because the disk is full. Gets and commands "
+                         "still work, and puts will again once there is room.",
+                         target->queue->object->name);
+        return MQRC_Q_SPACE_NOT_AVAILABLE;
+    }
+    queue_join(target->queue, entry);
+    target->queue->status.last_put_ms = qm->scheduler->wall_ms;
+    add_to_unit(unit, &unit->puts, entry);
+    return MQRC_NONE;
+}
+
+void unit_get(struct qmgr *qm, struct unit *unit, struct entry *entry)
+{
+    queue_hold(entry, ENTRY_GOT);
+    add_to_unit(unit, &unit->gets, entry);
+    /* Nothing waits for this. It lets a crash count as a backout, and costs no flush. */
+    if (attr_int(entry->queue->object->attributes, ATTR_HARDENBO) == MQQA_BACKOUT_HARDENED)
+        entry_save(qm, entry);
+}
+
+static void offer_all(struct list *entries)
+{
+    LIST_EACH (entry, entries, struct entry, held)
+        queue_offer(entry);
+}
+
+static void committed(struct store_waiter *flush)
+{
+    struct committing *committing = CONTAINER_OF(flush, struct committing, flush);
+    offer_all(&committing->puts);
+    list_remove(&committing->node);
+    free(committing);
+}
+
+static void offer_when_durable(struct qmgr *qm, struct list *puts)
+{
+    LIST_EACH (entry, puts, struct entry, held) {
+        entry_save(qm, entry);
+        /* A channel may number it now, so that one flush serves both. Whatever takes a message
+         * from a transmission queue asks commits_in_flight before it lets it out. */
+        if (entry->is_outbound)
+            queue_offer(entry);
+    }
+    struct committing *committing = NEW(struct committing);
+    list_move_all(&committing->puts, puts);
+    list_append(&qm->committing, &committing->node);
+    committing->flush.durable = committed;
+    store_sync(qm->store, &committing->flush);
+}
+
+bool unit_commit(struct qmgr *qm, struct unit *unit)
+{
+    bool persistent = unit->persistent;
+    LIST_EACH (entry, &unit->gets, struct entry, held)
+        queue_discard(entry);
+    if (persistent && !list_empty(&unit->puts))
+        offer_when_durable(qm, &unit->puts);
+    else
+        offer_all(&unit->puts);
+    *unit = (struct unit){0};
+    return persistent;
+}
+
+bool unit_backout(struct qmgr *qm, struct unit *unit)
+{
+    bool counted = false;
+    LIST_EACH (entry, &unit->puts, struct entry, held)
+        queue_discard(entry);
+    LIST_EACH (entry, &unit->gets, struct entry, held) {
+        entry->backout_count += entry->backout_count < INT32_MAX;
+        entry_save(qm, entry);
+        counted |= entry->persistent;
+        queue_offer(entry);
+    }
+    *unit = (struct unit){0};
+    return counted;
+}
+
+void units_free(struct qmgr *qm)
+{
+    LIST_EACH (committing, &qm->committing, struct committing, node) {
+        LIST_EACH (entry, &committing->puts, struct entry, held)
+            queue_forget(entry);
+        free(committing);
+    }
+}
