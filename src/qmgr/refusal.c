@@ -67,6 +67,9 @@ static bool can_name_principal(const char *user)
 static void write_grant(struct writer *out, const char *user, enum profile_type type,
                         const char *name, uint32_t rights)
 {
+    /* IBM's client inquires of the queue manager as part of connecting. */
+    if (type == PROFILE_QMGR && (rights & RIGHT_CONNECT))
+        rights |= RIGHT_INQUIRE;
     write_format(out, "SET AUTHREC ");
     if (type != PROFILE_QMGR)
         write_format(out, "PROFILE('%s') ", name);
@@ -143,6 +146,8 @@ void refusal_write_cause(struct writer *out, const struct qmgr *qm, const struct
     case REFUSAL_NO_USER:
         write_format(out, "neither the channel's MCAUSER nor a rule gives it a user to run as%s.",
                      verdict->user[0] ? "" : ", and a name alone is not believed");
+        if (!verdict_rules_enabled(qm))
+            write_format(out, " No rule applies while CHLAUTH is DISABLED.");
         break;
     case REFUSAL_ADMINISTRATOR_NEEDS_PASSWORD:
         write_format(out, "it would run as an administrator, and that needs a password.");
@@ -162,6 +167,17 @@ void refusal_write_cause(struct writer *out, const struct qmgr *qm, const struct
     case REFUSAL_NONE:
         break;
     }
+}
+
+/* Turning the rules on would let in whomever such a rule names. */
+static bool has_dormant_grant(const struct qmgr *qm)
+{
+    if (verdict_rules_enabled(qm))
+        return false;
+    for (const struct chlauth_rule *rule = NULL; (rule = chlauth_next(qm, rule));)
+        if (rule->user[0])
+            return true;
+    return false;
 }
 
 /* Whether a rule for just this channel and address would decide, with nothing against it. A rule
@@ -189,7 +205,7 @@ static void write_remedy(struct writer *out, const struct qmgr *qm, const char *
     mq_user user;
     text_copy(address, strcspn(address_and_zone, "%") + 1, address_and_zone);
     text_format(user, sizeof user, "app@%s", address);
-    if (!mapping_would_admit(qm, question, verdict, user) ||
+    if (!mapping_would_admit(qm, question, verdict, user) || has_dormant_grant(qm) ||
         (question->qmgr && text_equal(verdict->user, NO_ACCESS_USER)))
         return;
 
