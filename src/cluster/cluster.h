@@ -54,7 +54,7 @@ bool cluster_resume(struct cluster *cluster, const char *name);
 
 enum sender_outcome {
     SENDER_DONE,
-    SENDER_UNKNOWN, /* no manual or automatic cluster-sender has that name */
+    SENDER_UNKNOWN, /* no sender, plain or of a cluster, has that name */
     SENDER_ACTIVE,  /* it is running, or starting */
     SENDER_IN_DOUBT,
     SENDER_NOT_IN_DOUBT,

@@ -56,11 +56,30 @@ static void create_identity(struct qmgr *qm)
     qm->host->random(qm->host, qm->hash_key, sizeof qm->hash_key);
 }
 
+static void replace_what_salvage_lost(struct qmgr *qm)
+{
+    if (!qm->identity) {
+        create_identity(qm);
+        save_identity(qm);
+        qmgr_log(qm, "CVY2013W",
+                 "The queue manager's identity was lost, and it is now %s. Messages from before "
+                 "can be got in order, but not by their ids.",
+                 qm->qmid);
+    }
+    if (!qm->object) {
+        object_define(qm, qm->name, attributes_new(OBJECT_QMGR), false);
+        qmgr_log(qm, "CVY2014W",
+                 "The queue manager's attributes were lost, and are now the defaults.");
+    }
+}
+
 static bool load(struct qmgr *qm, const char *name, struct error *error)
 {
     if (!records_adopt(qm, RECORD_IDENTITY, adopt_identity, qm, error) ||
         !objects_open(qm, error) || !channels_open(qm, error))
         return false;
+    if (qm->restored)
+        replace_what_salvage_lost(qm);
     if (!qm->identity || !qm->object)
         return fail(error, "the log does not hold the queue manager's own definition");
     if (!text_equal(qm->name, name))
@@ -88,6 +107,7 @@ struct qmgr *qmgr_open(const struct qmgr_config *config, struct error *error)
         .create = config->create,
     };
     qm->store = store_open(&store_config, error);
+    qm->restored = qm->store && store_was_restored(qm->store);
     if (qm->store && config->create) {
         create_identity(qm);
         default_objects_define(qm);
@@ -97,7 +117,6 @@ struct qmgr *qmgr_open(const struct qmgr_config *config, struct error *error)
         qmgr_free(qm);
         return NULL;
     }
-    qm->restored = store_was_restored(qm->store);
     /* The clock carries it past the epochs that a restored backup has forgotten. */
     qm->epoch = MAX(qm->epoch + 1, (uint32_t)(qm->scheduler->wall_ms / 1000));
     save_identity(qm);

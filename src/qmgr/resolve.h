@@ -40,6 +40,6 @@ enum reason destination_choose(struct qmgr *qm, const struct destination *destin
 
 static inline struct target placement_target(const struct placement *placement)
 {
-    return placement->local ? (struct target){choice->local->queue, NULL}
-                            : (struct target){choice->xmitq, &placement->address};
+    return placement->local ? (struct target){placement->local->queue, NULL}
+                            : (struct target){placement->xmitq, &placement->address};
 }

@@ -38,6 +38,11 @@ void address_read(struct reader *in, struct address *address)
     read_text(in, address->queue, sizeof address->queue);
 }
 
+struct route *route_find(const struct qmgr *qm, const struct address *address)
+{
+    return map_get(&qm->routes, key_of(address).text);
+}
+
 struct route *route_get(struct qmgr *qm, const struct address *address)
 {
     struct route_key key = key_of(address);

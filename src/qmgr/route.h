@@ -22,6 +22,8 @@ struct route {
 void address_write(struct writer *out, const struct address *address);
 void address_read(struct reader *in, struct address *address);
 
+/* NULL if there is none. */
+struct route *route_find(const struct qmgr *qm, const struct address *address);
 /* Returns a reference. A route lasts while an entry, or the router, holds one. */
 struct route *route_get(struct qmgr *qm, const struct address *address);
 void route_release(struct qmgr *qm, struct route *route);

@@ -1,0 +1,167 @@
+#include "cluster/outlet.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "cluster/sender.h"
+#include "qmgr/log.h"
+#include "qmgr/queue.h"
+
+enum {
+    RETRY_MS_MIN = 50,
+    /* Each try costs a flush at both ends, so a destination that stays shut is tried less often. */
+    REFUSALS_BEFORE_SLOWING = 100,
+    SLOW_RETRY_MS = 10 * 1000,
+};
+
+struct outlet *outlet_for(struct cluster *cluster, bool by_cluster_channel, const char *via)
+{
+    struct key key = key_join(by_cluster_channel ? "C" : "X", via, NULL);
+    struct outlet *outlet = map_get(&cluster->outlets, key.text);
+    if (!outlet) {
+        outlet = NEW(struct outlet);
+        outlet->cluster = cluster;
+        outlet->by_cluster_channel = by_cluster_channel;
+        TEXT_COPY(outlet->via, via);
+        map_add(&cluster->outlets, key.text, outlet);
+    }
+    return outlet;
+}
+
+struct lane *lane_for(struct cluster *cluster, struct route *route)
+{
+    if (!route->lane) {
+        struct lane *lane = route->lane = NEW(struct lane);
+        lane->route = route;
+        lane->outlet = outlet_for(cluster, route->address.by_cluster_channel, route->address.via);
+        list_append(&lane->outlet->lanes, &lane->node);
+    }
+    return route->lane;
+}
+
+static int compare_head(const void *key, const struct tree_node *node)
+{
+    return COMPARE(*(const position *)key, CONTAINER_OF(node, struct lane, ready_node)->head);
+}
+
+static void set_head(struct lane *lane, position head)
+{
+    if (lane->head == head)
+        return;
+    if (lane->head)
+        tree_remove(&lane->outlet->ready, &lane->head, compare_head);
+    lane->head = head;
+    if (head)
+        tree_insert(&lane->outlet->ready, &lane->ready_node, &head, compare_head);
+}
+
+static void refresh(struct lane *lane)
+{
+    struct outlet *outlet = lane->outlet;
+    bool may_send = !timer_pending(&lane->hold) && !(lane->refusal && lane->in_flight > 0);
+    const struct entry *first = may_send ? route_next(lane->route, 0) : NULL;
+    set_head(lane, first ? entry_position(first) : 0);
+    outlet->waiting += lane->route->available_count - lane->counted;
+    lane->counted = lane->route->available_count;
+    sender_outlet_changed(outlet);
+}
+
+struct entry *outlet_next(const struct outlet *outlet)
+{
+    struct tree_node *node = tree_first(&outlet->ready);
+    return node ? route_next(CONTAINER_OF(node, struct lane, ready_node)->route, 0) : NULL;
+}
+
+void lane_sent(struct lane *lane)
+{
+    lane->in_flight++;
+    refresh(lane);
+}
+
+void lane_landed(struct lane *lane)
+{
+    lane->in_flight--;
+    refresh(lane);
+}
+
+void lane_accepted(struct lane *lane, bool dead_lettered)
+{
+    lane->refusal = MQRC_NONE;
+    if (!dead_lettered)
+        lane->refusals = 0;
+}
+
+static void release(struct timer *timer)
+{
+    struct lane *lane = CONTAINER_OF(timer, struct lane, hold);
+    refresh(lane);
+    route_release(lane->outlet->cluster->qm, lane->route);
+}
+
+void lane_refused(struct lane *lane, enum reason reason, int64_t retry_ms)
+{
+    struct qmgr *qm = lane->outlet->cluster->qm;
+    const struct address *address = &lane->route->address;
+    if (timer_pending(&lane->hold))
+        return;
+    if (lane->refusal != reason)
+        qmgr_log_limited(qm, "CVY4010W",
+                         "%s refused a message for queue %s with reason %d (%s). Messages for that "
+                         "queue wait here, in order, and others go on.",
+                         address->qmgr, address->queue, (int)reason, reason_name(reason));
+    lane->refusal = reason;
+    lane->refusals += lane->refusals < UINT32_MAX;
+    int64_t floor_ms = lane->refusals > REFUSALS_BEFORE_SLOWING ? SLOW_RETRY_MS : RETRY_MS_MIN;
+    /* The hold outlasts the lane's messages, to steer new ones elsewhere. */
+    lane->route->references++;
+    timer_start(qm->scheduler, &lane->hold, MAX(retry_ms, floor_ms), release);
+    refresh(lane);
+}
+
+void outlet_route_changed(struct router *router, struct route *route)
+{
+    refresh(lane_for(cluster_of(router), route));
+}
+
+void outlet_body_loaded(struct router *router, struct route *route)
+{
+    sender_outlet_changed(lane_for(cluster_of(router), route)->outlet);
+}
+
+static void lane_free(struct lane *lane)
+{
+    set_head(lane, 0);
+    list_remove(&lane->node);
+    lane->route->lane = NULL;
+    free(lane);
+}
+
+void outlet_route_dropped(struct router *router, struct route *route)
+{
+    (void)router;
+    if (route->lane)
+        lane_free(route->lane);
+}
+
+void outlets_free(struct cluster *cluster)
+{
+    for (struct outlet *outlet; (outlet = map_take_first(&cluster->outlets));) {
+        LIST_EACH (lane, &outlet->lanes, struct lane, node) {
+            struct route *route = lane->route;
+            bool held = timer_pending(&lane->hold);
+            timer_stop(&lane->hold);
+            lane_free(lane);
+            if (held)
+                route_release(cluster->qm, route);
+        }
+        free(outlet);
+    }
+}
+
+struct queue *transmission_queue_for(struct cluster *cluster, const char *channel)
+{
+    (void)channel;
+    const struct object *xmitq =
+        object_find_type(cluster->qm, OBJECT_QLOCAL, CLUSTER_TRANSMIT_QUEUE);
+    return xmitq && queue_transmits(xmitq->queue) ? xmitq->queue : NULL;
+}

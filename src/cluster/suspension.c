@@ -1,0 +1,89 @@
+#include "cluster/suspension.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "cluster/publication.h"
+#include "cluster/receiver.h"
+
+struct suspension {
+    bool forced;
+    struct record *record;
+};
+
+bool suspended_in(const struct cluster *cluster, const char *name)
+{
+    return map_get(&cluster->suspensions, name) != NULL;
+}
+
+bool suspension_closes(const struct cluster *cluster, const struct object *channel)
+{
+    struct map names = {0};
+    bool closed = false;
+    clusters_of(cluster->qm, channel->attributes, &names);
+    MAP_EACH (name, &names, const char) {
+        const struct suspension *suspension = map_get(&cluster->suspensions, name);
+        closed |= suspension && suspension->forced;
+    }
+    set_clear(&names);
+    return closed;
+}
+
+static struct suspension *suspension_for(struct cluster *cluster, const char *name)
+{
+    struct suspension *suspension = map_get(&cluster->suspensions, name);
+    if (!suspension) {
+        suspension = NEW(struct suspension);
+        map_add(&cluster->suspensions, name, suspension);
+    }
+    return suspension;
+}
+
+bool cluster_suspend(struct cluster *cluster, const char *name, bool force)
+{
+    if (!set_has(&cluster->memberships, name))
+        return false;
+    struct suspension *suspension = suspension_for(cluster, name);
+    suspension->forced = force;
+    struct writer out = {0};
+    write_text(&out, name);
+    write_u8(&out, force);
+    record_save(cluster->qm, &suspension->record, RECORD_SUSPENSION, writer_slice(&out));
+    writer_free(&out);
+    publication_object_changed(&cluster->router, CLASS_QMGR, cluster->qm->name);
+    receivers_review(cluster);
+    return true;
+}
+
+bool cluster_resume(struct cluster *cluster, const char *name)
+{
+    struct suspension *suspension = map_remove(&cluster->suspensions, name);
+    if (!suspension)
+        return set_has(&cluster->memberships, name);
+    record_erase(cluster->qm, &suspension->record);
+    free(suspension);
+    publication_object_changed(&cluster->router, CLASS_QMGR, cluster->qm->name);
+    return true;
+}
+
+static bool adopt_suspension(void *context, struct record *record, struct slice bytes)
+{
+    struct reader in = reader_of(bytes);
+    mq_name name;
+    read_text(&in, name, sizeof name);
+    struct suspension *suspension = suspension_for(context, name);
+    suspension->forced = read_u8(&in) != 0;
+    suspension->record = record;
+    return reader_finished(&in);
+}
+
+bool suspensions_open(struct cluster *cluster, struct error *error)
+{
+    return records_adopt(cluster->qm, RECORD_SUSPENSION, adopt_suspension, cluster, error);
+}
+
+void suspensions_free(struct cluster *cluster)
+{
+    while (cluster->suspensions.count > 0)
+        free(map_take_first(&cluster->suspensions));
+}
