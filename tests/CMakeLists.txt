@@ -4,7 +4,7 @@ include_directories(.)
 # The simulated disk, network and machines, which unit tests and fuzz targets use too.
 file(GLOB fake_sources CONFIGURE_DEPENDS fakes/*.c)
 add_library(fakes STATIC ${fake_sources})
-target_link_libraries(fakes PUBLIC covey_base)
+target_link_libraries(fakes PUBLIC covey_wire)
 
 # unit/ROOM/NAME.c becomes the test ROOM_NAME.
 file(GLOB unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*/*.c)
@@ -12,7 +12,7 @@ foreach(source IN LISTS unit_tests)
   cmake_path(GET source PARENT_PATH room)
   cmake_path(GET source STEM stem)
   add_executable(${room}_${stem} unit/${source})
-  target_link_libraries(${room}_${stem} PRIVATE fakes covey_${room} PkgConfig::CMOCKA)
+  target_link_libraries(${room}_${stem} PRIVATE fakes PkgConfig::CMOCKA)
   add_test(NAME ${room}_${stem} COMMAND ${room}_${stem})
 endforeach()
 
@@ -21,7 +21,7 @@ file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz/*.c)
 foreach(source IN LISTS fuzz_targets)
   cmake_path(GET source STEM stem)
   add_executable(fuzz_${stem} ${source})
-  target_link_libraries(fuzz_${stem} PRIVATE fakes covey_wire)
+  target_link_libraries(fuzz_${stem} PRIVATE fakes)
   target_link_options(fuzz_${stem} PRIVATE -fsanitize=fuzzer)
   add_test(NAME fuzz_${stem}
     COMMAND fuzz_${stem} -runs=0 ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/corpus/${stem})
