@@ -44,8 +44,7 @@ static bool sender_obeyed(enum sender_outcome outcome, const char *name, struct 
                            "Channel %s has no messages in doubt.", name);
     default:
         return result_fail(result, MQRCCF_CHANNEL_NOT_FOUND, "CVY6032E",
-                           "Channel %s is not the sender of any cluster. This command is for the "
-                           "sending end, with CLUSTER or CLUSNL set.",
+                           "Channel %s is not the sender. This command is for the sending end.",
                            name);
     }
 }
@@ -55,16 +54,16 @@ static void start(const struct admin *admin, const struct command *command, stru
     enum object_type type;
     if (!find_type(admin, command->name, &type, result))
         return;
-    if (type != OBJECT_CLUSSDR && type != OBJECT_CLUSRCVR && type != OBJECT_SVRCONN) {
+    bool was_stopped = channel_is_stopped(admin->qm, command->name);
+    if (type == OBJECT_RQSTR && !was_stopped) {
         result_fail(result, MQRC_FUNCTION_NOT_SUPPORTED, "CVY6002E",
-                    "Running a channel of type %s is not supported by Covey. Use cluster channels.",
-                    attribute_word(&channel_type_wanted, type));
+                    "Calling out from a requester is not supported by Covey. Start the channel at "
+                    "its sending end.");
         return;
     }
-    bool was_stopped = channel_is_stopped(admin->qm, command->name);
     channel_set_stopped(admin->qm, command->name, false);
     enum sender_outcome outcome =
-        type == OBJECT_CLUSSDR ? cluster_start_sender(admin->cluster, command->name) : SENDER_DONE;
+        is_sender(type) ? cluster_start_sender(admin->cluster, command->name) : SENDER_DONE;
     if (was_stopped || (outcome == SENDER_ACTIVE && command_int(command, &ignore_state)) ||
         sender_obeyed(outcome, command->name, result))
         result_say(result, "AMQ8018I", "Start IBM MQ channel accepted.");

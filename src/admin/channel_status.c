@@ -33,12 +33,12 @@ static const char *substate_of(const struct channel_instance *instance)
 {
     if (instance->state != CHANNEL_RUNNING)
         return "";
-    return instance->type == OBJECT_CLUSSDR ? "MQGET" : "RECEIVE";
+    return is_sender(instance->type) ? "MQGET" : "RECEIVE";
 }
 
 static void add_sender_cells(const struct channel_instance *instance, struct result *result)
 {
-    row_key_text(result, &transmission_queue, CLUSTER_TRANSMIT_QUEUE);
+
     row_int(result, &current_messages, instance->in_doubt);
     row_text(result, &last_error, instance->last_error);
     row_int(result, &long_retries, instance->long_retries_left);
@@ -57,24 +57,36 @@ static void add_cells_of_type(const struct channel_instance *instance, struct re
         row_int(result, &last_sequence, (int64_t)instance->confirmed_sequence);
         row_int(result, &in_doubt, instance->in_doubt > 0);
     }
-    if (instance->type == OBJECT_CLUSSDR)
+    if (is_sender(instance->type))
         add_sender_cells(instance, result);
     else
         row_text(result, &user, instance->user);
 }
 
-static bool is_wanted(const struct command *command, const struct channel_instance *instance)
+static const char *queue_served(const struct qmgr *qm, const struct channel_instance *instance)
+{
+    if (instance->type == OBJECT_CLUSSDR)
+        return CLUSTER_TRANSMIT_QUEUE;
+    const struct object *channel = object_find_type(qm, instance->type, instance->name);
+    return channel && is_sender(channel->type) ? attr_text(channel->attributes, ATTR_XMITQ) : "";
+}
+
+static bool is_wanted(const struct command *command, const struct channel_instance *instance,
+                      const char *queue)
 {
     int32_t type = command_int(command, &channel_type_wanted);
     return generic_name_matches(command->name, instance->name) &&
            (type == ANY_TYPE || type == (int32_t)instance->type) &&
            command_wants(command, &conn_name, instance->conn_name) &&
-           command_wants(command, &transmission_queue,
-                         instance->type == OBJECT_CLUSSDR ? CLUSTER_TRANSMIT_QUEUE : "");
+           command_wants(command, &transmission_queue, queue);
 }
 
-static void instance_row(const struct channel_instance *instance, struct result *result)
+static void offer(const struct qmgr *qm, const struct channel_instance *instance,
+                  struct result *result)
 {
+    const char *queue = queue_served(qm, instance);
+    if (!is_wanted(result->command, instance, queue))
+        return;
     row_key_text(result, &channel_name, instance->name);
     row_key_int(result, &channel_type_wanted, instance->type);
     row_key_text(result, &conn_name, instance->conn_name);
@@ -83,6 +95,8 @@ static void instance_row(const struct channel_instance *instance, struct result 
         row_key_text(result, &remote_qmgr, instance->remote_qmgr);
     row_key_int(result, &channel_status, instance->state);
     row_key_text(result, &substate, substate_of(instance));
+    if (is_sender(instance->type))
+        row_key_text(result, &transmission_queue, queue);
 
     struct moment started = moment_of(instance->started_ms);
     struct moment last_message = moment_of(instance->last_message_ms);
@@ -118,19 +132,17 @@ static bool has_instance(const struct map *sorted, const char *name)
 static void display_status(const struct admin *admin, const struct command *command,
                            struct result *result)
 {
+    (void)command;
     struct map sorted = {0};
     gather_instances(admin->qm, &sorted);
-    MAP_EACH (instance, &sorted, struct channel_instance) {
-        if (is_wanted(command, instance))
-            instance_row(instance, result);
-    }
+    MAP_EACH (instance, &sorted, struct channel_instance)
+        offer(admin->qm, instance, result);
     /* A stopped channel that only listens has no instance, but it has a status. */
     MAP_EACH (channel, &admin->qm->objects[CLASS_CHANNEL], struct object) {
         struct channel_instance stopped = {.type = channel->type, .state = CHANNEL_STOPPED};
         TEXT_COPY(stopped.name, channel->name);
-        if (channel_is_stopped(admin->qm, channel->name) && !has_instance(&sorted, channel->name) &&
-            is_wanted(command, &stopped))
-            instance_row(&stopped, result);
+        if (channel_is_stopped(admin->qm, channel->name) && !has_instance(&sorted, channel->name))
+            offer(admin->qm, &stopped, result);
     }
     while (map_take_first(&sorted))
         continue;

@@ -41,6 +41,7 @@ struct command_type {
     bool name_optional;
     /* The name, of kind VALUE_NAME, may end in an asterisk. */
     bool name_generic;
+    int32_t pcf_command; /* its MQCMD_ number, which replies carry; may be 0 */
     /* One with EFFECT_REFUSED makes the command "not supported" unless it has its initial value,
      * and so does a word whose value is CHOICE_UNSUPPORTED. */
     const struct attribute *const *parameters;
@@ -55,8 +56,6 @@ struct command_type {
     uint32_t types;
     /* The parameter, such as CHLTYPE, whose value is one of those types. */
     const struct attribute *subtype;
-
-    int32_t pcf_command; /* its MQCMD_ number, which replies carry; may be 0 */
 
     /* Finds the mistakes that show without a queue manager, and so is run by --check too. They
      * count as syntax errors. May be NULL. */

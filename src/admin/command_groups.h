@@ -58,6 +58,11 @@ extern const struct attribute ignore_state;
 /* Generic names that choose rows. */
 extern const struct attribute cluster_wanted;
 
+static inline bool is_sender(enum object_type type)
+{
+    return type == OBJECT_CLUSSDR || type == OBJECT_SDR || type == OBJECT_SVR;
+}
+
 /* Whether the parameter was left out, or its value is a generic name that matches. */
 bool command_wants(const struct command *command, const struct attribute *parameter,
                    const char *value);

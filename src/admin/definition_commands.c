@@ -141,15 +141,25 @@ static struct attributes *starting_values(struct qmgr *qm, const struct command 
 
 static void warn_if_idle(enum object_type type, struct result *result)
 {
-    if (type == OBJECT_SDR || type == OBJECT_SVR || type == OBJECT_RCVR || type == OBJECT_RQSTR)
+    if (type == OBJECT_RQSTR)
         result_say(result, "CVY6006W",
-                   "Covey stores this type of channel, but cannot run it. Use cluster channels.");
+                   "In Covey a requester only receives. Start the channel at its sending end.");
     if (type == OBJECT_CLNTCONN)
         result_say(result, "CVY6006W",
                    "Covey stores this type of channel, but writes no table for clients.");
 }
 
-/* What a listener was started with cannot change under it. */
+static void warn_if_triggered(const struct qmgr *qm, const struct command *command,
+                              struct result *result)
+{
+    const struct attribute *trigger = attribute_of(type_of(command), ATTR_TRIGGER);
+    if (trigger && command_int(command, trigger) &&
+        attr_int(object_find(qm, CLASS_QUEUE, command->name)->attributes, ATTR_USAGE) !=
+            MQUS_TRANSMISSION)
+        result_say(result, "CVY6003W",
+                   "Accepted, but without effect in Covey unless USAGE is XMITQ: TRIGGER.");
+}
+
 static bool moves_listener(const struct object *old, const struct command *command,
                            const struct attributes *start)
 {
@@ -193,6 +203,7 @@ static void define(const struct admin *admin, const struct command *command, str
         return;
     result_say(result, words_of(type)->created, "IBM MQ %s created.", words_of(type)->noun);
     warn_if_idle(type, result);
+    warn_if_triggered(admin->qm, command, result);
     if (moves)
         warn_of_restart(result);
 }
@@ -218,6 +229,7 @@ static void alter(const struct admin *admin, const struct command *command, stru
         return;
     result_say(result, words_of(type)->changed, "IBM MQ %s changed.",
                type == OBJECT_IDPWOS ? "authentication information" : words_of(type)->noun);
+    warn_if_triggered(admin->qm, command, result);
     if (moves)
         warn_of_restart(result);
 }

@@ -59,7 +59,8 @@ bool statement_ignores(const struct statement *statement, struct slice line)
 /* Other languages' comments are mistakes, but a rule of dashes must not swallow the next line. */
 static bool is_foreign_comment(const struct statement *statement, struct slice line)
 {
-    return statement->line_count == 0 && memchr("#-/", line.bytes[indentation(line)], 3);
+    uint8_t first = line.bytes[indentation(line)];
+    return statement->line_count == 0 && (first == '#' || first == '-' || first == '/');
 }
 
 void statement_add_line(struct statement *statement, struct slice line, size_t number)

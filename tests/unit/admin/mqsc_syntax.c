@@ -179,8 +179,8 @@ TEST(what_covey_lacks_is_not_a_syntax_error)
 
 TEST(attributes_without_effect_are_named_unless_they_have_their_default)
 {
-    assert_int_equal(run("DEF QL(A) TRIGGER MAXDEPTH(1) QDEPTHHI(80) MONQ(HIGH)"), MQSC_STATUS_OK);
-    expect_printed("CVY6003W: Accepted, but without effect in Covey: TRIGGER, MONQ.\n");
+    assert_int_equal(run("DEF QL(A) INITQ(I) MAXDEPTH(1) QDEPTHHI(80) MONQ(HIGH)"), MQSC_STATUS_OK);
+    expect_printed("CVY6003W: Accepted, but without effect in Covey: INITQ, MONQ.\n");
 }
 
 TEST(a_command_that_is_cut_off_or_too_long_is_not_run)
