@@ -150,7 +150,7 @@ static bool knows_host(struct console *console, const struct demo_member *host)
     for (size_t i = 0; known && i < ARRAY_LENGTH(queue_settings); i++)
         known = shows(console, display, queue_settings[i]);
     text_format(display, sizeof display, "DISPLAY CLUSQMGR(%s) STATUS", host->name);
-    return known && shows(console, display, "STATUS(RUNNING)");
+    return known && !shows(console, display, "STATUS(RETRYING)");
 }
 
 static void await_hosts(struct console *console)

@@ -58,7 +58,7 @@ static void log_line(struct host *host, const char *line)
 static void log_failure(struct server *server, const char *id, const char *text)
 {
     struct writer line = {0};
-    write_format(&line, "%s ", id);
+    write_format(&line, "%s: ", id);
     write_printable(&line, slice_of_text(text));
     log_line(&server->host, writer_text(&line));
     writer_free(&line);

@@ -14,7 +14,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 COVEY = str(Path(os.environ.get("COVEY", ROOT / "build/check/covey")).resolve())
-PATIENCE = 60  # seconds; only a test that is failing waits this long
+PATIENCE = 30  # seconds; only a test that is failing waits this long
 PR_SET_CHILD_SUBREAPER = 36
 SECOND_COLUMN = 43
 ITEM = r" +\w+(\(.*\))? +"

@@ -11,15 +11,19 @@ BUILD = ROOT / "build/ibm-client"
 COPY = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy"
 
 
-def jar(version):
-    path = BUILD / f"com.ibm.mq.allclient-{version}.jar"
+def fetch(group, artifact, version):
+    path = BUILD / f"{artifact}-{version}.jar"
     if not path.exists():
         BUILD.mkdir(parents=True, exist_ok=True)
-        artifact = f"-Dartifact=com.ibm.mq:com.ibm.mq.allclient:{version}"
-        subprocess.run(
-            ["mvn", "-q", "-B", COPY, artifact, f"-DoutputDirectory={BUILD}"], cwd=BUILD, check=True
-        )
+        options = [f"-Dartifact={group}:{artifact}:{version}", f"-DoutputDirectory={BUILD}"]
+        subprocess.run(["mvn", "-q", "-B", COPY, *options], cwd=BUILD, check=True)
     return path
+
+
+def jars(version):
+    """A class path: the client, and the one library that its base classes load."""
+    client = fetch("com.ibm.mq", "com.ibm.mq.allclient", version)
+    return f"{client}:{fetch('org.json', 'json', '20251224')}"
 
 
 @functools.cache
@@ -28,7 +32,7 @@ def driver_classes():
     sources = list((ROOT / "tests/system/java").glob("*.java"))
     built = classes / "Driver.class"
     if not built.exists() or any(s.stat().st_mtime > built.stat().st_mtime for s in sources):
-        subprocess.run(["javac", "-cp", jar(VERSIONS[0]), "-d", classes, *sources], check=True)
+        subprocess.run(["javac", "-cp", jars(VERSIONS[0]), "-d", classes, *sources], check=True)
     return classes
 
 
@@ -49,7 +53,7 @@ class Driver:
             self.process = subprocess.Popen(
                 [
                     *("java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"),
-                    *("-cp", f"{jar(version)}:{driver_classes()}", "Driver"),
+                    *("-cp", f"{jars(version)}:{driver_classes()}", "Driver"),
                 ],
                 cwd=scratch,
                 stdin=subprocess.PIPE,

@@ -1,0 +1,140 @@
+"""kill -9. COVEY_KILLS sets how many the long test makes, and COVEY_SEED which."""
+
+import collections
+import os
+import random
+import time
+
+import pytest
+from harness import wait_until
+from ibm_client import VERSIONS, Driver
+
+from cluster import QUEUE, XMITQ
+
+KILLS = int(os.environ.get("COVEY_KILLS", "30"))
+SEED = int(os.environ.get("COVEY_SEED", "1"))
+DEEP = "MAXDEPTH(999999999)"
+CHANGING = {"CURDEPTH", "IPPROCS", "OPPROCS", "STATUS", "CLUSDATE", "CLUSTIME"}
+
+
+def configuration(qm):
+    shown = ["QMGR", "QUEUE(*)", "CHANNEL(*)", "LISTENER(*)", "CHLAUTH(*)", "QCLUSTER(*)"]
+    rows = [row for what in [*shown, "CLUSQMGR(*)"] for row in qm.display(f"{what} ALL")]
+    rows += qm.display("AUTHREC")
+    return [{name: row[name] for name in row.keys() - CHANGING} for row in rows]
+
+
+def test_killing_all_four_loses_nothing(cluster, driver):
+    delivered = [f"delivered-{n}" for n in range(20)]
+    cluster.full1.put(QUEUE, delivered, "--persistent")
+    wait_until(lambda: sum(qm.depth(QUEUE) for qm in cluster.hosts) == 20, "delivery")
+    for qm in cluster.hosts:
+        wait_until(lambda qm=qm: len(qm.display("CLUSQMGR(*)")) == 3, "both repositories")
+    before = [configuration(qm) for qm in cluster.members]
+
+    for qm in cluster.hosts:
+        qm.kill()
+    waiting = [f"waiting-{n}" for n in range(20)]
+    cluster.full2.put(QUEUE, waiting, "--persistent")
+    for qm in cluster.repositories:
+        qm.kill()
+
+    for qm in cluster.members:
+        qm.start()
+    wait_until(lambda: [configuration(qm) for qm in cluster.members] == before, "definitions")
+    wait_until(lambda: not any(qm.depth(XMITQ) for qm in cluster.members), "the channels")
+    found = [body for qm in cluster.hosts for body in qm.get(QUEUE)]
+    assert sorted(found) == sorted(delivered + waiting)
+    assert sorted(cluster.split(driver)) == [2, 3]
+
+
+@pytest.fixture
+def load(tmp_path):
+    """A JVM of its own, so that no traffic outlives the test."""
+    driver = Driver(VERSIONS[-1], tmp_path)
+    driver.ask("load", SEED)
+    yield driver
+    driver.close()
+
+
+def start_traffic(cluster, load):
+    for qm in cluster.members:
+        qm.mqsc(f"ALTER QLOCAL({XMITQ}) {DEEP}\n")
+    for qm in cluster.hosts:
+        qm.mqsc(f"ALTER QLOCAL({QUEUE}) CLWLUSEQ(ANY) {DEEP}\nDEFINE QLOCAL(DONE) {DEEP}\n")
+        load.ask("move", qm, QUEUE, "DONE")
+        load.ask("move", qm, QUEUE, "DONE")
+    for qm in cluster.repositories:
+        load.ask("produce", qm, QUEUE, "transacted")
+        load.ask("produce", qm, QUEUE, "single")
+    load.ask("produce", cluster.part1, QUEUE, "transacted")
+
+
+def wait_for_traffic(load):
+    before = load.ask("progress")
+    wait_until(
+        lambda: all(now != then for now, then in zip(load.ask("progress"), before, strict=True)),
+        "every client to be served",
+    )
+
+
+def kill_at_random(cluster, load):
+    dice = random.Random(SEED)
+    kills = 0
+    while kills < KILLS:
+        wait_for_traffic(load)
+        victims = dice.sample(cluster.members, dice.choice([1, 1, 1, 1, 2, 4]))[: KILLS - kills]
+        time.sleep(dice.random() / 10)  # picks the moment; nothing waits on it
+        for qm in victims:
+            qm.kill()
+        for qm in victims:
+            qm.start()
+        kills += len(victims)
+    wait_for_traffic(load)
+
+
+def read_ledger(load):
+    """(role, outcome): the serial numbers of each unit of work."""
+    ledger = collections.defaultdict(list)
+    for entry in load.ask("ledger"):
+        role, outcome, serials = entry.split(":")
+        ledger[role, outcome].append([int(serial) for serial in serials.split(",")])
+    return ledger
+
+
+def flatten(units):
+    return [serial for unit in units for serial in unit]
+
+
+def repeated(serials):
+    return [serial for serial, count in collections.Counter(serials).items() if count > 1]
+
+
+def test_random_kills_under_load_lose_and_double_nothing(cluster, load):
+    start_traffic(cluster, load)
+    kill_at_random(cluster, load)
+    load.ask("stop", "put")
+    for queue, holders in [(XMITQ, cluster.members), (QUEUE, cluster.hosts)]:
+        for qm in holders:
+            wait_until(lambda q=queue, qm=qm: qm.depth(q) == 0, f"{queue} on {qm.name}", 600)
+    load.ask("stop", "move")
+
+    bodies = [body.split(":") for qm in cluster.hosts for body in qm.get("DONE") + qm.get(QUEUE)]
+    assert all(padding == "x" * (int(serial) * 37 % 2000) for serial, padding in bodies)
+    serials = [int(serial) for serial, _ in bodies]
+    arrived = set(serials)
+    ledger = read_ledger(load)
+    acknowledged = set(flatten(ledger["put", "acknowledged"]))
+    cut_off = ledger["put", "unknown"]
+
+    assert repeated(serials) == [], "doubled"
+    assert acknowledged - arrived == set(), "lost"
+    assert arrived - acknowledged - set(flatten(cut_off)) == set(), "never committed"
+    assert [unit for unit in cut_off if 0 < len(arrived & set(unit)) < len(unit)] == [], "torn"
+    assert repeated(flatten(ledger["move", "acknowledged"])) == [], "a committed get was undone"
+    assert cut_off, "no kill came in the middle of a commit"
+    committed = sum(unit[0] in arrived for unit in cut_off)
+    print(
+        f"{KILLS} kills: {len(arrived)} messages; {committed} of {len(cut_off)} cut-off units of "
+        f"puts had committed; {len(ledger['move', 'unknown'])} units of gets were cut off"
+    )
