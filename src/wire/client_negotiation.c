@@ -127,7 +127,8 @@ static struct fap_initial_data answer_offer(const struct client_link *client,
     struct fap_initial_data answer = {
         .level = MIN(offer->level, level_max),
         .capabilities = offer->capabilities & CAPABILITIES,
-        .refused = offer->capabilities & ~(uint32_t)CAPABILITIES,
+        /* Clients go on offering some capabilities, so each is refused only once. */
+        .refused = client->rounds == 1 ? offer->capabilities & ~(uint32_t)CAPABILITIES : 0,
         .segment_max = MIN(offer->segment_max, FAP_SEGMENT_MAX) / 4 * 4,
         .message_max = MIN(message_max, terms.message_max),
         .heartbeat_s = heartbeats ? MAX(offer->heartbeat_s, terms.heartbeat_s) : 0,
