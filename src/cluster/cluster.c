@@ -6,6 +6,7 @@
 #include "cluster/publication.h"
 #include "cluster/receipt.h"
 #include "cluster/receiver.h"
+#include "cluster/rescue.h"
 #include "cluster/rotation.h"
 #include "cluster/sender.h"
 #include "cluster/workload.h"
@@ -21,6 +22,7 @@ struct cluster *cluster_open(struct qmgr *qm, struct dialer *dialer, struct erro
         .describe_queue = workload_describe_queue,
         .choose = workload_choose,
         .object_changed = publication_object_changed,
+        .queue_changed = rescue_queue_changed,
         .route_changed = outlet_route_changed,
         .route_dropped = outlet_route_dropped,
         .body_loaded = outlet_body_loaded,

@@ -48,9 +48,32 @@ void cluster_each_instance(struct cluster *cluster,
                            void (*visit)(void *context, const struct instance_view *),
                            void *context);
 
-/* False if this queue manager is not in that cluster. `force` also ends its inbound channels. */
-bool cluster_suspend(struct cluster *cluster, const char *name, bool force);
+/* These numbers are stored. */
+enum suspend_mode {
+    SUSPEND_QUIESCE,
+    SUSPEND_FORCE, /* also ends its inbound channels */
+    SUSPEND_DRAIN, /* also moves the messages of its cluster queues to other instances */
+};
+
+/* False if this queue manager is not in that cluster. */
+bool cluster_suspend(struct cluster *cluster, const char *name, enum suspend_mode mode);
 bool cluster_resume(struct cluster *cluster, const char *name);
+
+enum repository_outcome {
+    REPOSITORY_DONE,
+    REPOSITORY_UNKNOWN_CLUSTER,
+    REPOSITORY_IS_FULL,  /* REPOS(YES) on a full repository */
+    REPOSITORY_NOT_FULL, /* RESET CLUSTER anywhere else */
+    REPOSITORY_UNKNOWN_MEMBER,
+    REPOSITORY_AMBIGUOUS_MEMBER, /* two have that name: it takes a QMID */
+    REPOSITORY_OWN_MEMBER,
+};
+
+/* REFRESH CLUSTER. The name may be an asterisk. */
+enum repository_outcome cluster_refresh(struct cluster *cluster, const char *name, bool repos);
+/* RESET CLUSTER ACTION(FORCEREMOVE). One of `qmgr` and `qmid` is empty. */
+enum repository_outcome cluster_remove_member(struct cluster *cluster, const char *name,
+                                              const char *qmgr, const char *qmid, bool queues);
 
 enum sender_outcome {
     SENDER_DONE,

@@ -88,6 +88,7 @@ struct message_start {
     /* An earlier message for this destination is unanswered: if it was refused, refuse this too. */
     bool follows;
     bool last_try; /* dead-letter it rather than refuse it, if that can be done */
+    bool rescued;
     mq_name qmgr;
     mq_name queue;
     uint64_t expires_in_ms; /* 0 for never */

@@ -72,21 +72,21 @@ static enum stream stream_of(const struct entry *entry)
 
 static struct lane *lane_of(const struct ledger *ledger, const struct entry *entry)
 {
-    return lane_for(ledger->cluster, outbound_of(entry)->route);
+    return lane_for(ledger->cluster, entry->outbound->route);
 }
 
 void ledger_recover(struct ledger *ledger, struct entry *entry)
 {
     list_append(&ledger->in_doubt, &entry->held);
     ledger->in_doubt_count++;
-    ledger->last_sequence[stream_of(entry)] = outbound_of(entry)->sequence;
+    ledger->last_sequence[stream_of(entry)] = entry->outbound->sequence;
     lane_sent(lane_of(ledger, entry));
 }
 
 void ledger_number(struct ledger *ledger, struct entry *entry)
 {
     queue_hold(entry, ENTRY_NUMBERED);
-    outbound_of(entry)->sequence = ledger->last_sequence[stream_of(entry)] + 1;
+    entry->outbound->sequence = ledger->last_sequence[stream_of(entry)] + 1;
     ledger_recover(ledger, entry);
     entry_save(ledger->cluster->qm, entry);
 }
@@ -101,7 +101,7 @@ static void land(struct ledger *ledger, struct entry *entry, bool delivered)
         queue_discard(entry);
         return;
     }
-    outbound_of(entry)->sequence = 0;
+    entry->outbound->sequence = 0;
     queue_offer(entry);
     entry_save(ledger->cluster->qm, entry);
 }
@@ -115,7 +115,7 @@ static void settle(struct ledger *ledger, struct entry *entry, enum reason refus
                    bool dead_lettered, int64_t retry_ms)
 {
     struct lane *lane = lane_of(ledger, entry);
-    uint64_t sequence = outbound_of(entry)->sequence;
+    uint64_t sequence = entry->outbound->sequence;
     if (!entry->persistent)
         ledger->settled_volatile = sequence;
     else if (ledger->partner)
@@ -228,7 +228,7 @@ static void settle_from_reports(struct ledger *ledger, const struct welcome *wel
     for (struct entry *entry; (entry = oldest_in_doubt(ledger));) {
         enum stream stream = stream_of(entry);
         struct mark theirs = welcome->streams[stream].position;
-        uint64_t sequence = outbound_of(entry)->sequence;
+        uint64_t sequence = entry->outbound->sequence;
         ledger->cluster->counters.doubts_settled++;
         /* A restarted partner has lost its non-persistent messages, and its memory of them. To
          * send one again could double it. */

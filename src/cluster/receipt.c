@@ -125,6 +125,7 @@ static bool deliver(struct receipt *receipt, struct slice encoded)
     struct arrival arrival = {
         .peer = receipt->peer,
         .from_cluster_channel = receipt->from_cluster_channel,
+        .rescued = start->rescued,
         .queue = start->queue,
         .qmgr = start->qmgr,
         .expires_ms = start->expires_in_ms ? receipt->qm->scheduler->wall_ms +

@@ -89,6 +89,7 @@ struct rotation *rotation_for(struct cluster *cluster, enum name_kind kind, cons
 
     struct rotation *rotation = NEW(struct rotation);
     rotation->generation = cluster->repository.generation;
+    rotation->candidates = NEW(struct candidate);
     gather(cluster, rotation, kind, name);
     if (old)
         inherit_turns(rotation, old);

@@ -257,8 +257,8 @@ static struct sender *numberer_of(struct cluster *cluster, const struct address 
 
 static int by_sequence(const void *a, const void *b)
 {
-    return COMPARE(outbound_of(*(struct entry *const *)a)->sequence,
-                   outbound_of(*(struct entry *const *)b)->sequence);
+    return COMPARE((*(struct entry *const *)a)->outbound->sequence,
+                   (*(struct entry *const *)b)->outbound->sequence);
 }
 
 static void recover_doubts(struct cluster *cluster)
@@ -272,7 +272,7 @@ static void recover_doubts(struct cluster *cluster)
     if (count > 0)
         qsort(entries, count, sizeof(struct entry *), by_sequence);
     for (size_t i = 0; i < count; i++) {
-        const struct address *address = &outbound_of(entries[i])->route->address;
+        const struct address *address = &entries[i]->outbound->route->address;
         struct outlet *outlet = outlet_for(cluster, address->by_cluster_channel, address->via);
         sender_outlet_changed(outlet);
         struct sender *sender = numberer_of(cluster, address);

@@ -7,13 +7,19 @@
 #include "cluster/receiver.h"
 
 struct suspension {
-    bool forced;
+    enum suspend_mode mode;
     struct record *record;
 };
 
 bool suspended_in(const struct cluster *cluster, const char *name)
 {
     return map_get(&cluster->suspensions, name) != NULL;
+}
+
+bool draining_in(const struct cluster *cluster, const char *name)
+{
+    const struct suspension *suspension = map_get(&cluster->suspensions, name);
+    return suspension && suspension->mode == SUSPEND_DRAIN;
 }
 
 bool suspension_closes(const struct cluster *cluster, const struct object *channel)
@@ -23,7 +29,7 @@ bool suspension_closes(const struct cluster *cluster, const struct object *chann
     clusters_of(cluster->qm, channel->attributes, &names);
     MAP_EACH (name, &names, const char) {
         const struct suspension *suspension = map_get(&cluster->suspensions, name);
-        closed |= suspension && suspension->forced;
+        closed |= suspension && suspension->mode == SUSPEND_FORCE;
     }
     set_clear(&names);
     return closed;
@@ -39,15 +45,15 @@ static struct suspension *suspension_for(struct cluster *cluster, const char *na
     return suspension;
 }
 
-bool cluster_suspend(struct cluster *cluster, const char *name, bool force)
+bool cluster_suspend(struct cluster *cluster, const char *name, enum suspend_mode mode)
 {
     if (!set_has(&cluster->memberships, name))
         return false;
     struct suspension *suspension = suspension_for(cluster, name);
-    suspension->forced = force;
+    suspension->mode = mode;
     struct writer out = {0};
     write_text(&out, name);
-    write_u8(&out, force);
+    write_u8(&out, (uint8_t)mode);
     record_save(cluster->qm, &suspension->record, RECORD_SUSPENSION, writer_slice(&out));
     writer_free(&out);
     publication_object_changed(&cluster->router, CLASS_QMGR, cluster->qm->name);
@@ -72,7 +78,7 @@ static bool adopt_suspension(void *context, struct record *record, struct slice 
     mq_name name;
     read_text(&in, name, sizeof name);
     struct suspension *suspension = suspension_for(context, name);
-    suspension->forced = read_u8(&in) != 0;
+    suspension->mode = (enum suspend_mode)read_u8(&in);
     suspension->record = record;
     return reader_finished(&in);
 }

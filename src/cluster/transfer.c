@@ -53,7 +53,7 @@ static void refuse_oversized(struct transfer *transfer, struct entry *entry,
                              const struct message *message)
 {
     struct qmgr *qm = transfer->session->cluster->qm;
-    struct lane *lane = outbound_of(entry)->route->lane;
+    struct lane *lane = entry->outbound->route->lane;
     struct identity self = {.administrator = true};
     TEXT_COPY(self.channel, transfer->session->channel);
     struct arrival letter = {
@@ -79,7 +79,7 @@ static void load(struct transfer *transfer, struct batch *batch, struct entry *e
                  struct blob *body)
 {
     const struct qmgr *qm = transfer->session->cluster->qm;
-    const struct route *route = outbound_of(entry)->route;
+    const struct route *route = entry->outbound->route;
     struct shipment shipment = {
         .body = blob_share(body),
         .start.persistent = entry->persistent,

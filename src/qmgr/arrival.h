@@ -7,6 +7,7 @@
 struct arrival {
     const struct identity *peer;
     bool from_cluster_channel;
+    bool rescued; /* it has arrived once already, at another instance of its queue */
     const char *queue;
     const char *qmgr;
     struct message message;

@@ -76,12 +76,12 @@ static void loaded(struct store_read *read, struct blob *body)
     } else {
         blob_release(body);
         body_drop(qm, entry);
-        if (entry->state == ENTRY_AVAILABLE && !qm->closing)
+        if (entry_is_offered(entry) && !qm->closing)
             queue_set_aside(entry);
     }
     waiters_resume(entry->queue);
-    if (entry->is_outbound && qm->router)
-        qm->router->body_loaded(qm->router, outbound_of(entry)->route);
+    if (entry->outbound && qm->router)
+        qm->router->body_loaded(qm->router, entry->outbound->route);
 }
 
 static void load(struct qmgr *qm, struct entry *entry)
@@ -99,8 +99,8 @@ static void load_following(struct qmgr *qm, const struct entry *entry)
 {
     for (int count = 0; count < READ_AHEAD_MESSAGES; count++) {
         position place = entry_position(entry);
-        struct entry *next = entry->is_outbound ? route_next(outbound_of(entry)->route, place)
-                                                : queue_next(entry->queue, place);
+        struct entry *next = entry->outbound ? route_next(entry->outbound->route, place)
+                                             : queue_next(entry->queue, place);
         if (!next ||
             qm->cache.loading_bytes + store_body_length(&next->item) > qm->cache.budget_bytes / 8)
             return;

@@ -7,9 +7,10 @@
 
 enum entry_state {
     ENTRY_PUT,       /* not committed, or not durable, yet */
-    ENTRY_AVAILABLE, /* the only state in which a get or a channel can find it */
+    ENTRY_AVAILABLE, /* the only state in which a get can find it */
     ENTRY_GOT,       /* in a unit of work */
     ENTRY_TAKEN,     /* outside one, on its way to the getter; a restart drops it */
+    ENTRY_LEAVING,   /* being rescued: a channel can find it, and no get can */
     ENTRY_NUMBERED,  /* a channel may have sent it */
     ENTRY_DAMAGED,
 };
@@ -26,9 +27,11 @@ struct entry {
     uint8_t kind; /* RECORD_MESSAGE, where a record has its kind: it tells the two apart */
     uint8_t priority;
     uint8_t state;
-    uint8_t binding : 4;
+    uint8_t binding : 2;
     bool persistent : 1;
-    bool is_outbound : 1;
+    bool is_outbound : 1; /* it is on a transmission queue */
+    bool leads_group : 1; /* it is the first of a group that is being rescued */
+    bool has_outbound_room : 1;
     uint32_t backout_count;
     union {
         struct tree_node order; /* while it is available */
@@ -41,15 +44,16 @@ struct entry {
     struct resident *resident;
     int64_t expires_ms; /* wall clock, or NEVER */
     /* Keyed hashes, and 0 for no id. A get checks the real ids once it has the descriptor. */
-    uint64_t id_hashes[ID_KIND_COUNT];
+    uint32_t id_hashes[ID_KIND_COUNT];
+    struct outbound *outbound; /* on a transmission queue, or while it is being rescued */
 };
 
-/* An entry that was put on a transmission queue. */
+/* An entry's place among the messages for a channel. */
 struct outbound {
-    struct entry entry;
+    struct entry *entry;
     struct route *route;
     union {
-        struct tree_node route_order; /* while it is available */
+        struct tree_node route_order; /* while a channel can find it */
         uint64_t sequence;            /* while it is numbered */
     };
 };
@@ -62,9 +66,10 @@ static inline position entry_position(const struct entry *entry)
     return (uint64_t)(MQ_PRIORITY_MAX - entry->priority) << 60 | entry->item.id;
 }
 
-static inline struct outbound *outbound_of(const struct entry *entry)
+/* Whether a get or a channel can find it. */
+static inline bool entry_is_offered(const struct entry *entry)
 {
-    return entry->is_outbound ? CONTAINER_OF(entry, struct outbound, entry) : NULL;
+    return entry->state == ENTRY_AVAILABLE || entry->state == ENTRY_LEAVING;
 }
 
 static inline bool entry_expired(const struct qmgr *qm, const struct entry *entry)
@@ -72,10 +77,13 @@ static inline bool entry_expired(const struct qmgr *qm, const struct entry *entr
     return entry->expires_ms <= qm->scheduler->wall_ms;
 }
 
-uint64_t id_hash(const struct qmgr *qm, const struct mq_id *id);
+uint32_t id_hash(const struct qmgr *qm, const struct mq_id *id);
 
 /* Takes the caller's reference to `route`, which is NULL for an ordinary queue. */
 struct entry *entry_new(struct route *route);
+/* Takes the caller's reference to `route`, which may be NULL, and drops the old one. The entry must
+ * not be among a route's messages. */
+void entry_set_route(struct qmgr *qm, struct entry *entry, struct route *route);
 /* Logs a persistent entry as it is now. */
 void entry_save(struct qmgr *qm, struct entry *entry);
 /* Frees the memory alone. The entry must be in no queue, or the queue must be going too. */

@@ -81,7 +81,7 @@ static bool present(struct mqi_call *call, const struct found *found)
     md->backout_count = (int32_t)entry->backout_count;
     md->expiry = expiry_remaining(qm, entry);
     if (entry->is_outbound) {
-        const struct address *address = &outbound_of(entry)->route->address;
+        const struct address *address = &entry->outbound->route->address;
         call->storage = message_add_xqh(&call->message, address->queue, address->qmgr);
     } else {
         call->storage = blob_share(found->body);

@@ -5,8 +5,12 @@
 static void count_handle(const struct handle *handle, int step)
 {
     struct queue_status *status = &handle->queue->status;
-    if (handle->options & MQOO_ANY_INPUT)
+    struct router *router = handle->queue->qm->router;
+    if (handle->options & MQOO_ANY_INPUT) {
         status->input_handles += (uint32_t)step;
+        if (status->input_handles == (step > 0) && router && handle->queue->object)
+            router->queue_changed(router, handle->queue);
+    }
     if (handle->options & MQOO_OUTPUT)
         status->output_handles += (uint32_t)step;
 }

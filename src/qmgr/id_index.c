@@ -19,7 +19,7 @@ struct indexed {
 
 struct index_key {
     enum id_kind kind;
-    uint64_t hash;
+    uint32_t hash;
     position place;
 };
 
@@ -27,7 +27,7 @@ static int compare_key(const void *untyped, const struct tree_node *node)
 {
     const struct index_key *key = untyped;
     const struct entry *entry = CONTAINER_OF(node, struct indexed, node)->entry;
-    uint64_t hash = entry->id_hashes[key->kind];
+    uint32_t hash = entry->id_hashes[key->kind];
     return key->hash != hash ? COMPARE(key->hash, hash)
                              : COMPARE(key->place, entry_position(entry));
 }
@@ -85,7 +85,7 @@ static bool ready(struct id_index *index)
     return index->built_to == COMPLETE;
 }
 
-static bool has_hashes(const struct entry *entry, const uint64_t hashes[ID_KIND_COUNT])
+static bool has_hashes(const struct entry *entry, const uint32_t hashes[ID_KIND_COUNT])
 {
     for (int kind = 0; kind < ID_KIND_COUNT; kind++) {
         if (hashes[kind] && entry->id_hashes[kind] != hashes[kind])
@@ -94,7 +94,7 @@ static bool has_hashes(const struct entry *entry, const uint64_t hashes[ID_KIND_
     return true;
 }
 
-static int next_kind(const uint64_t hashes[ID_KIND_COUNT], int kind)
+static int next_kind(const uint32_t hashes[ID_KIND_COUNT], int kind)
 {
     do
         kind = (kind + 1) % ID_KIND_COUNT;
@@ -102,7 +102,7 @@ static int next_kind(const uint64_t hashes[ID_KIND_COUNT], int kind)
     return kind;
 }
 
-struct entry *id_index_find(struct queue *queue, const uint64_t hashes[ID_KIND_COUNT],
+struct entry *id_index_find(struct queue *queue, const uint32_t hashes[ID_KIND_COUNT],
                             position after, bool *later)
 {
     if (!hashes[ID_MESSAGE] && !hashes[ID_CORRELATION] && !hashes[ID_GROUP])

@@ -18,5 +18,5 @@ void id_index_free(struct id_index *index);
 
 /* The first available entry after a position that has all the non-zero hashes. Sets *later and
  * gives NULL if an index must be built first; the queue's waiters are resumed when it is. */
-struct entry *id_index_find(struct queue *queue, const uint64_t hashes[ID_KIND_COUNT],
+struct entry *id_index_find(struct queue *queue, const uint32_t hashes[ID_KIND_COUNT],
                             position after, bool *later);

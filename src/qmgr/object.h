@@ -44,6 +44,7 @@ void object_destroy(struct qmgr *qm, struct object *object);
 struct queue_status {
     uint32_t depth;
     uint32_t uncommitted;
+    uint32_t leaving; /* being rescued; counted in both of the above */
     uint32_t damaged; /* set aside, and not counted in the depth */
     uint32_t input_handles;
     uint32_t output_handles;

@@ -6,7 +6,7 @@
 #include "base/check.h"
 #include "qmgr/expiry.h"
 #include "qmgr/log.h"
-#include "qmgr/route.h"
+#include "qmgr/router.h"
 
 static struct entry *entry_of(const struct tree_node *node)
 {
@@ -50,8 +50,12 @@ static void count(const struct entry *entry, int step)
 {
     struct queue_status *status = &entry->queue->status;
     enum entry_state state = entry->state;
-    if (state == ENTRY_PUT || state == ENTRY_AVAILABLE || state == ENTRY_NUMBERED)
+    if (state == ENTRY_PUT || state == ENTRY_AVAILABLE || state == ENTRY_LEAVING ||
+        state == ENTRY_NUMBERED)
         status->depth += (uint32_t)step;
+    if (entry->outbound && !entry->is_outbound &&
+        (state == ENTRY_LEAVING || state == ENTRY_NUMBERED))
+        status->leaving += (uint32_t)step;
     if (state == ENTRY_DAMAGED)
         status->damaged += (uint32_t)step;
     else if (state != ENTRY_AVAILABLE)
@@ -67,9 +71,11 @@ static void enter_order(struct entry *entry)
     for (int kind = 0; kind < ID_KIND_COUNT; kind++)
         id_index_add(&queue->indexes[kind], entry);
     if (entry->is_outbound)
-        route_add(queue->qm, outbound_of(entry));
+        route_add(queue->qm, entry->outbound);
     expiry_watch(queue, entry);
     waiters_notice(queue, entry);
+    if (queue->watched && queue->qm->router)
+        queue->qm->router->queue_changed(queue->qm->router, queue);
 }
 
 static void leave_order(struct entry *entry)
@@ -80,44 +86,61 @@ static void leave_order(struct entry *entry)
     for (int kind = 0; kind < ID_KIND_COUNT; kind++)
         id_index_remove(&queue->indexes[kind], entry);
     if (entry->is_outbound)
-        route_remove(queue->qm, outbound_of(entry));
+        route_remove(queue->qm, entry->outbound);
     /* Its body may be on the way for a get that must now look for another. */
     waiters_resume(queue);
+}
+
+static void enter_state(struct entry *entry)
+{
+    count(entry, 1);
+    if (entry->state == ENTRY_AVAILABLE) {
+        enter_order(entry);
+    } else if (entry->state == ENTRY_LEAVING) {
+        list_append(&entry->queue->leaving, &entry->held);
+        route_add(entry->queue->qm, entry->outbound);
+    } else if (entry->state == ENTRY_DAMAGED) {
+        list_append(&entry->queue->damaged, &entry->held);
+    }
+}
+
+static void leave_state(struct entry *entry)
+{
+    if (entry->state == ENTRY_AVAILABLE)
+        leave_order(entry);
+    else
+        list_remove(&entry->held);
+    if (entry->state == ENTRY_LEAVING)
+        route_remove(entry->queue->qm, entry->outbound);
+    count(entry, -1);
 }
 
 void queue_join(struct queue *queue, struct entry *entry)
 {
     entry->queue = queue;
-    count(entry, 1);
-    if (entry->state == ENTRY_AVAILABLE)
-        enter_order(entry);
-    else if (entry->state == ENTRY_DAMAGED)
-        list_append(&queue->damaged, &entry->held);
+    enter_state(entry);
 }
 
 static void set_state(struct entry *entry, enum entry_state state)
 {
-    count(entry, -1);
+    leave_state(entry);
     entry->state = (uint8_t)state;
-    count(entry, 1);
+    enter_state(entry);
 }
 
 void queue_offer(struct entry *entry)
 {
-    REQUIRE(entry->state != ENTRY_AVAILABLE);
+    REQUIRE(!entry_is_offered(entry));
     if (!entry->queue->object) {
         queue_discard(entry);
         return;
     }
-    list_remove(&entry->held);
-    set_state(entry, ENTRY_AVAILABLE);
-    enter_order(entry);
+    set_state(entry, entry->outbound && !entry->is_outbound ? ENTRY_LEAVING : ENTRY_AVAILABLE);
 }
 
 void queue_hold(struct entry *entry, enum entry_state state)
 {
-    REQUIRE(entry->state == ENTRY_AVAILABLE && state != ENTRY_AVAILABLE);
-    leave_order(entry);
+    REQUIRE(entry_is_offered(entry));
     set_state(entry, state);
 }
 
@@ -131,11 +154,7 @@ void queue_transfer(struct entry *entry, struct queue *to)
 static void release_entry(struct entry *entry, bool from_log)
 {
     struct queue *queue = entry->queue;
-    if (entry->state == ENTRY_AVAILABLE)
-        leave_order(entry);
-    else
-        list_remove(&entry->held);
-    count(entry, -1);
+    leave_state(entry);
     if (from_log && (entry->persistent || store_has_body(&entry->item)))
         store_remove(queue->qm->store, &entry->item);
     entry_free(queue->qm, entry);
@@ -161,7 +180,8 @@ void queue_set_aside(struct entry *entry)
                      "manager and run covey verify.",
                      queue->object->name, entry->item.id);
     queue_hold(entry, ENTRY_DAMAGED);
-    list_append(&queue->damaged, &entry->held);
+    if (!entry->is_outbound)
+        entry_set_route(queue->qm, entry, NULL);
     entry_save(queue->qm, entry);
 }
 
@@ -196,6 +216,8 @@ void queue_free(struct queue *queue)
     for (struct entry *entry; (entry = entry_of(tree_take_first(&queue->available)));)
         entry_free(queue->qm, entry);
     LIST_EACH (entry, &queue->damaged, struct entry, held)
+        entry_free(queue->qm, entry);
+    LIST_EACH (entry, &queue->leaving, struct entry, held)
         entry_free(queue->qm, entry);
     free(queue);
 }

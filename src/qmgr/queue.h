@@ -15,10 +15,12 @@ struct queue {
     struct tree available;
     uint64_t offers; /* how many times an entry has become available */
     struct id_index indexes[ID_KIND_COUNT];
+    struct list leaving;
     struct list damaged;
     struct waiters waiters;
     struct list handles;
     bool exclusive;
+    bool watched;    /* the router wants to hear of arrivals */
     mq_user creator; /* of a dynamic queue */
 
     struct timer sweep;

@@ -9,11 +9,21 @@ struct route_key {
     char text[3 * sizeof(mq_name) + 2];
 };
 
+enum {
+    BY_CLUSTER_CHANNEL = 1,
+    RESCUE = 2,
+};
+
+static uint8_t kind_of(const struct address *address)
+{
+    return (address->by_cluster_channel ? BY_CLUSTER_CHANNEL : 0) | (address->rescue ? RESCUE : 0);
+}
+
 static struct route_key key_of(const struct address *address)
 {
     struct route_key key;
     char *end = key.text;
-    *end++ = address->by_cluster_channel ? 'C' : 'X';
+    *end++ = (char)('0' + kind_of(address));
     end = stpcpy(end, address->via);
     *end++ = '\n';
     end = stpcpy(end, address->qmgr);
@@ -24,7 +34,7 @@ static struct route_key key_of(const struct address *address)
 
 void address_write(struct writer *out, const struct address *address)
 {
-    write_u8(out, address->by_cluster_channel);
+    write_u8(out, kind_of(address));
     write_text(out, address->via);
     write_text(out, address->qmgr);
     write_text(out, address->queue);
@@ -32,7 +42,9 @@ void address_write(struct writer *out, const struct address *address)
 
 void address_read(struct reader *in, struct address *address)
 {
-    address->by_cluster_channel = read_u8(in) != 0;
+    uint8_t kind = read_u8(in);
+    address->by_cluster_channel = kind & BY_CLUSTER_CHANNEL;
+    address->rescue = kind & RESCUE;
     read_text(in, address->via, sizeof address->via);
     read_text(in, address->qmgr, sizeof address->qmgr);
     read_text(in, address->queue, sizeof address->queue);
@@ -70,25 +82,25 @@ void route_release(struct qmgr *qm, struct route *route)
 static int compare_position(const void *key, const struct tree_node *node)
 {
     return COMPARE(*(const position *)key,
-                   entry_position(&CONTAINER_OF(node, struct outbound, route_order)->entry));
+                   entry_position(CONTAINER_OF(node, struct outbound, route_order)->entry));
 }
 
 void route_add(struct qmgr *qm, struct outbound *outbound)
 {
-    position place = entry_position(&outbound->entry);
+    position place = entry_position(outbound->entry);
     tree_insert(&outbound->route->available, &outbound->route_order, &place, compare_position);
     outbound->route->available_count++;
-    outbound->route->movable_count += outbound->entry.binding == BINDING_NOT_FIXED;
+    outbound->route->movable_count += outbound->entry->binding == BINDING_NOT_FIXED;
     if (qm->router)
         qm->router->route_changed(qm->router, outbound->route);
 }
 
 void route_remove(struct qmgr *qm, struct outbound *outbound)
 {
-    position place = entry_position(&outbound->entry);
+    position place = entry_position(outbound->entry);
     tree_remove(&outbound->route->available, &place, compare_position);
     outbound->route->available_count--;
-    outbound->route->movable_count -= outbound->entry.binding == BINDING_NOT_FIXED;
+    outbound->route->movable_count -= outbound->entry->binding == BINDING_NOT_FIXED;
     if (qm->router)
         qm->router->route_changed(qm->router, outbound->route);
 }
@@ -96,18 +108,34 @@ void route_remove(struct qmgr *qm, struct outbound *outbound)
 struct entry *route_next(const struct route *route, position after)
 {
     struct tree_node *node = tree_after(&route->available, &after, compare_position);
-    return node ? &CONTAINER_OF(node, struct outbound, route_order)->entry : NULL;
+    return node ? CONTAINER_OF(node, struct outbound, route_order)->entry : NULL;
 }
 
 void route_move(struct qmgr *qm, struct entry *entry, struct queue *xmitq,
                 const struct address *address)
 {
-    struct outbound *outbound = outbound_of(entry);
-    struct route *old = outbound->route;
     queue_hold(entry, ENTRY_PUT);
     queue_transfer(entry, xmitq);
-    outbound->route = route_get(qm, address);
-    route_release(qm, old);
+    entry_set_route(qm, entry, route_get(qm, address));
+    queue_offer(entry);
+    entry_save(qm, entry);
+}
+
+void route_leave_by(struct qmgr *qm, struct entry *entry, const struct address *address)
+{
+    queue_hold(entry, ENTRY_PUT);
+    entry_set_route(qm, entry, route_get(qm, address));
+    queue_offer(entry);
+    /* A restart may forget any other, but the rest of a group must follow its first part. */
+    if (entry->id_hashes[ID_GROUP])
+        entry_save(qm, entry);
+}
+
+void route_recall(struct qmgr *qm, struct entry *entry)
+{
+    queue_hold(entry, ENTRY_PUT);
+    entry_set_route(qm, entry, NULL);
+    entry->leads_group = false;
     queue_offer(entry);
     entry_save(qm, entry);
 }

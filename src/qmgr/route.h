@@ -5,6 +5,7 @@
 
 struct address {
     bool by_cluster_channel;
+    bool rescue; /* the messages stay on their own queue until the other end has them */
     mq_name via; /* that channel, or else the transmission queue that a sender serves */
     mq_name qmgr;
     mq_name queue;
@@ -34,6 +35,9 @@ void route_remove(struct qmgr *qm, struct outbound *outbound);
 
 /* The first available entry after a position, or NULL. */
 struct entry *route_next(const struct route *route, position after);
-/* Gives an available entry another address, and keeps its place in the order. */
+/* Gives a transmission queue's entry another address, and keeps its place in the order. */
 void route_move(struct qmgr *qm, struct entry *entry, struct queue *xmitq,
                 const struct address *address);
+/* Starts to rescue an available entry, or gives that up for one that is not numbered. */
+void route_leave_by(struct qmgr *qm, struct entry *entry, const struct address *address);
+void route_recall(struct qmgr *qm, struct entry *entry);

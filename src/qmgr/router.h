@@ -34,6 +34,7 @@ struct placement_request {
     struct object *local;        /* the local instance, if there is one */
     const struct address *bound; /* an earlier choice that must be kept */
     bool from_cluster_channel;
+    uint64_t affinity; /* if not 0, requests that share it share a place, and take no turn */
 };
 
 struct router {
@@ -49,8 +50,11 @@ struct router {
 
     /* These are called in the middle of changes, so they only take note. */
     void (*object_changed)(struct router *router, enum object_class class, const char *name);
+    /* It has gained its first consumer or lost its last; or it is watched, and has a new message
+     * or a body or index that was waited for. */
+    void (*queue_changed)(struct router *router, struct queue *queue);
     void (*route_changed)(struct router *router, struct route *route);
     void (*route_dropped)(struct router *router, struct route *route);
-    /* A body that was asked for has come, on a transmission queue. */
+    /* A body that a channel asked for has come. */
     void (*body_loaded)(struct router *router, struct route *route);
 };

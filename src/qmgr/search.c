@@ -5,7 +5,7 @@
 
 struct criteria {
     const struct mqi_call *call;
-    uint64_t hashes[ID_KIND_COUNT];
+    uint32_t hashes[ID_KIND_COUNT];
     bool exact; /* only the message at `place` will do */
     position place;
 };

@@ -119,6 +119,7 @@ static void code_message(struct codec *codec, struct message_start *start)
     code_bool(codec, &start->persistent);
     code_bool(codec, &start->follows);
     code_bool(codec, &start->last_try);
+    code_bool(codec, &start->rescued);
     CODE_NAME(codec, start->qmgr);
     CODE_NAME(codec, start->queue);
     code_u64(codec, &start->expires_in_ms);

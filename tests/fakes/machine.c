@@ -74,6 +74,7 @@ static void set_clocks(struct machine *machine)
 static void end_node(struct machine *machine)
 {
     timer_stop(&machine->disk_step);
+    store_cancel_sync(&machine->flush);
     machine->frozen = false;
     if (machine->node && machine->ending)
         machine->ending(machine);
@@ -251,6 +252,18 @@ void machine_freeze(struct machine *machine, bool frozen)
             endpoint_wake(endpoint);
     }
     machine_enter(machine);
+}
+
+static void flushed(struct store_waiter *waiter)
+{
+    (void)waiter;
+}
+
+void machine_flush(struct machine *machine)
+{
+    store_cancel_sync(&machine->flush);
+    machine->flush.durable = flushed;
+    store_sync(machine_enter(machine)->store, &machine->flush);
 }
 
 bool machine_logged(struct machine *machine, const char *text)

@@ -48,6 +48,7 @@ struct machine {
     struct network network;
     struct timer turn;
     struct timer disk_step;
+    struct store_waiter flush;
     bool log_failed;
 };
 
@@ -74,6 +75,8 @@ void machine_recreate(struct machine *machine);
 void machine_freeze(struct machine *machine, bool frozen);
 /* Call before touching the queue manager directly: it sets its clocks and asks for a turn. */
 struct qmgr *machine_enter(struct machine *machine);
+/* Asks for what has changed to be made durable, as the command server does after a command. */
+void machine_flush(struct machine *machine);
 bool machine_logged(struct machine *machine, const char *text);
 
 /* One end of a simulated connection. A test's own end has no machine: what arrives gathers in
