@@ -47,13 +47,13 @@ class Refused(Exception):
 class Driver:
     """One JVM, which takes a command on each line. Driver.java lists them."""
 
-    def __init__(self, version, scratch):
+    def __init__(self, version, scratch, program="Driver", inside=()):
         self.errors = scratch / "driver.log"
         with self.errors.open("w") as errors:
             self.process = subprocess.Popen(
                 [
-                    *("java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"),
-                    *("-cp", f"{jars(version)}:{driver_classes()}", "Driver"),
+                    *(*inside, "java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"),
+                    *("-cp", f"{jars(version)}:{driver_classes()}", program),
                 ],
                 cwd=scratch,
                 stdin=subprocess.PIPE,
