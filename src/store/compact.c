@@ -7,7 +7,7 @@
 
 enum {
     BODIES_PER_STEP_MAX = 8192,
-    IDLE_SEGMENTS = 2, /* so much waste is left alone, as it may come free by itself */
+    IDLE_SEGMENTS = 4, /* so much waste is left alone, as it may come free by itself */
 };
 
 /* What emptying the segment would write, or UINT64_MAX if that is too much or would not free it. */
@@ -19,12 +19,13 @@ static uint64_t moving_cost(const struct store *store, const struct segment *seg
     uint64_t record_bytes = store->record_bytes / MAX(store->item_count, 1);
     uint64_t cost = segment->body_bytes + BLOCK_BYTES +
                     MIN(segment->body_count, store->item_count) * record_bytes;
-    bool sparse = space_under_pressure(store) ? cost + BLOCK_BYTES <= segment->size / 4 * 3
+    bool sparse = space_under_pressure(store) ? cost + BLOCK_BYTES <= segment->size / 4 * 3 &&
+                                                    space_can_lend(store, cost, segment->size)
                                               : cost <= segment->size / 2;
     return sparse ? cost : UINT64_MAX;
 }
 
-static struct segment *choose_segment(const struct store *store)
+static struct segment *choose_segment(struct store *store)
 {
     struct segment *sparsest = NULL;
     uint64_t lowest_share = UINT64_MAX;
@@ -42,13 +43,21 @@ static struct segment *choose_segment(const struct store *store)
         }
     }
     uint64_t tolerated = (uint64_t)IDLE_SEGMENTS * store->segment_bytes + store->body_bytes / 4;
-    return space_under_pressure(store) || waste > tolerated ? sparsest : NULL;
+    /* Once begun it takes several segments in a row, so that their survivors end up together
+     * rather than each among new messages, to be copied again. */
+    store->compacting = waste > (store->compacting ? tolerated / 4 : tolerated);
+    return space_under_pressure(store) || store->compacting ? sparsest : NULL;
+}
+
+void compact_give_way(struct store *store)
+{
+    LIST_EACH (item, &store->moving, struct store_item, node)
+        item_go_home(store, item);
 }
 
 static void end_move(struct store *store)
 {
-    LIST_EACH (item, &store->moving, struct store_item, node)
-        item_go_home(store, item);
+    compact_give_way(store);
     held_bodies_free(&store->moves);
     store->move_state = MOVE_IDLE;
 }

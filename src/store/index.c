@@ -61,7 +61,8 @@ static void write_index(struct store *store, struct segment *segment)
 
 void index_finish(struct store *store, struct segment *segment)
 {
-    if (store->indexing && store->record_bytes * SEGMENT_BYTES_PER_RECORD_BYTE >= segment->size)
+    if (store->indexing && store->record_bytes * SEGMENT_BYTES_PER_RECORD_BYTE >= segment->size &&
+        store->disk->free_bytes(store->disk) >= store->index.length)
         write_index(store, segment);
     writer_free(&store->index);
     store->indexing = true;

@@ -98,7 +98,7 @@ struct store {
     uint32_t segment_bytes_limit;
     ARRAY_OF(struct spare) spares;
     uint64_t spare_bytes; /* counting none as larger than segment_bytes */
-    uint64_t coming_bytes;
+    uint64_t spares_coming;
     struct spare landing; /* always large enough for all pending bodies */
     uint64_t last_spare;
     bool preparing_failed;
@@ -119,6 +119,7 @@ struct store {
         MOVE_READING,
         MOVE_READY
     } move_state;
+    bool compacting;
     struct list moving;
     held_bodies moves;
 };
@@ -196,6 +197,9 @@ bool reads_deliver(struct store *store);
 
 /* space.c */
 bool space_under_pressure(const struct store *store);
+/* Whether removals and the sweep would still have room, if compaction took so much to free a
+ * segment of that size. */
+bool space_can_lend(const struct store *store, uint64_t bytes, uint32_t to_free);
 void space_add(struct store *store, struct spare spare);
 /* Whether a new body can be taken without touching the reserve. */
 bool space_admit(struct store *store, size_t length);
@@ -218,4 +222,6 @@ void sweep_step(struct store *store);
 
 /* compact.c */
 void compact_consider(struct store *store);
+/* Leaves the bodies that are being read where they are. */
+void compact_give_way(struct store *store);
 void compact_step(struct store *store);

@@ -53,9 +53,12 @@ void reclaim_review(struct store *store)
     store->freed_since_review = 0;
     release_segments(store);
     space_review(store);
-    /* Both take items off their segments' lists, so they take turns. */
-    if (store->sweep_goal == 0 && store->move_state == MOVE_IDLE)
+    /* Both take items off their segments' lists, so they take turns. But on a full disk the
+     * reserve runs down until the sweep is done, and it cannot wait for a slow read. */
+    if (store->sweep_goal == 0 && (store->move_state == MOVE_IDLE || space_under_pressure(store)))
         sweep_consider(store);
+    if (store->sweep_goal != 0)
+        compact_give_way(store);
     if (store->sweep_goal == 0 && store->move_state == MOVE_IDLE)
         compact_consider(store);
 }

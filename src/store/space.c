@@ -29,9 +29,14 @@ static uint64_t worth(const struct store *store, uint64_t size)
     return MIN(size, store->segment_bytes);
 }
 
+static uint64_t bytes_in_hand(const struct store *store)
+{
+    return store->spare_bytes + worth(store, store->landing.size);
+}
+
 static uint64_t bytes_in_sight(const struct store *store)
 {
-    return store->spare_bytes + store->coming_bytes + worth(store, store->landing.size);
+    return bytes_in_hand(store) + store->spares_coming * store->segment_bytes;
 }
 
 static uint64_t bytes_wanted(const struct store *store)
@@ -44,9 +49,22 @@ static bool oversized(const struct store *store, uint64_t size)
     return size > 2 * (uint64_t)store->segment_bytes;
 }
 
+/* A large file is better given back, so that the disk can turn it into several. But what is given
+ * back, someone else may take, so it stays while the reserve is nearly spent. */
+static bool better_given_back(const struct store *store, uint64_t size, uint64_t other_spare_bytes)
+{
+    return oversized(store, size) && other_spare_bytes >= 2 * (uint64_t)store->segment_bytes;
+}
+
 bool space_under_pressure(const struct store *store)
 {
     return store->short_of_space || store->refusing;
+}
+
+bool space_can_lend(const struct store *store, uint64_t bytes, uint32_t to_free)
+{
+    uint64_t kept = (oversized(store, to_free) ? 2 : 1) * (uint64_t)store->segment_bytes;
+    return bytes_in_hand(store) >= bytes + kept + store->record_bytes * 5 / 4;
 }
 
 void space_add(struct store *store, struct spare spare)
@@ -165,7 +183,7 @@ struct spare space_take(struct store *store, uint64_t size)
 
 static void spare_arrived(struct store *store, struct task *task)
 {
-    store->coming_bytes -= task->spare.size;
+    store->spares_coming--;
     store->review_wanted = true;
     if (!task->job.error)
         space_add(store, task->spare);
@@ -191,7 +209,7 @@ static struct task *start_spare(struct store *store, uint32_t size, task_finishe
     struct task *task = task_new(store, DISK_LANE_UPKEEP, finish);
     task->spare = (struct spare){++store->last_spare, size, true};
     task->name = task->new_name = file_name(FILE_SPARE, task->spare.number);
-    store->coming_bytes += size;
+    store->spares_coming++;
     return task;
 }
 
@@ -200,7 +218,7 @@ void space_retire(struct store *store, uint32_t segment, uint32_t size)
     struct file_name name = file_name(FILE_SEGMENT, segment);
     bool useful = size >= store->segment_bytes / 2 ||
                   (size >= SEGMENT_BYTES_MIN && space_under_pressure(store));
-    if (!useful || oversized(store, size) ||
+    if (!useful || better_given_back(store, size, store->spare_bytes) ||
         bytes_in_sight(store) >= bytes_wanted(store) + store->segment_bytes) {
         remove_later(store, name);
         return;
@@ -242,8 +260,9 @@ static void shed_spares(struct store *store)
         give_back_landing(store);
     uint64_t plenty = bytes_wanted(store) + 2 * (uint64_t)store->segment_bytes;
     for (size_t i = store->spares.count; i > 0; i--)
-        if (oversized(store, store->spares.at[i - 1].size) ||
-            bytes_in_sight(store) - store->coming_bytes > plenty)
+        if (better_given_back(store, store->spares.at[i - 1].size,
+                              store->spare_bytes - worth(store, store->spares.at[i - 1].size)) ||
+            bytes_in_hand(store) > plenty)
             remove_later(store, file_name(FILE_SPARE, take_at(store, i - 1).number));
 }
 
@@ -253,6 +272,6 @@ void space_review(struct store *store)
     shed_spares(store);
     bool lacking = bytes_in_sight(store) < bytes_wanted(store);
     store->short_of_space = lacking && !disk_can_give(store, store->segment_bytes);
-    if (lacking && !store->short_of_space && !store->preparing_failed && store->coming_bytes == 0)
+    if (lacking && !store->short_of_space && !store->preparing_failed && store->spares_coming == 0)
         prepare(store);
 }
