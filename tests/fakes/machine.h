@@ -34,6 +34,7 @@ struct machine {
     struct writer log;    /* every line so far */
     struct error failure; /* why it last failed to start, or ended by itself */
     uint32_t runs;
+    uint64_t bytes_exchanged; /* on all its links, in both directions */
 
     int64_t clock_offset_ms; /* added to its wall clock */
     int side;                /* machines on different sides cannot reach each other */

@@ -48,6 +48,10 @@ static bool transmit(struct endpoint *endpoint)
     size_t length = MIN(output->length, SOCKET_BUFFER_BYTES - other->arriving.length);
     write_bytes(&other->arriving, output->bytes, length);
     writer_drop_front(output, length);
+    if (endpoint->machine)
+        endpoint->machine->bytes_exchanged += length;
+    if (other->machine)
+        other->machine->bytes_exchanged += length;
     act_after_travel(other);
     return output->length == 0;
 }
