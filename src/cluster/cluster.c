@@ -69,6 +69,8 @@ void cluster_free(struct cluster *cluster)
     cluster->freeing = true;
     receivers_free(cluster);
     senders_free(cluster);
+    rescue_free(cluster);
+    set_clear(&cluster->claiming_xmitqs);
     cluster->qm->router = NULL;
     outlets_free(cluster);
     receiver_positions_free(cluster);

@@ -92,3 +92,15 @@ enum sender_outcome cluster_reset_sender(struct cluster *cluster, const char *ch
 /* RESOLVE CHANNEL: discards the messages in doubt (commit), or sends them again. */
 enum sender_outcome cluster_resolve_sender(struct cluster *cluster, const char *channel,
                                            bool commit);
+
+struct ping {
+    void (*done)(struct ping *ping);
+    char failure[200]; /* empty if the partner would let the channel run */
+    struct ping_attempt *attempt;
+};
+
+/* PING CHANNEL. After SENDER_DONE, `done` is called later, unless the ping is cancelled. */
+enum sender_outcome cluster_ping_sender(struct cluster *cluster, const char *channel,
+                                        struct ping *ping);
+/* Harmless on a zeroed ping, or one that is done. */
+void cluster_cancel_ping(struct ping *ping);

@@ -6,6 +6,8 @@
 #include "cluster/advice.h"
 #include "cluster/interest.h"
 #include "cluster/publication.h"
+#include "cluster/reallocation.h"
+#include "cluster/rescue.h"
 #include "cluster/sender.h"
 
 enum {
@@ -357,6 +359,9 @@ void exchange_adopt(struct cluster *cluster, struct fact *fact, const struct ses
             !text_equal(fact->qmid, exchange->session->partner.qmid))
             tell(exchange, fact);
     }
+    rescue_wake(cluster, fact->kind == FACT_QUEUE ? fact->name : NULL);
+    if (!repository_owns(&cluster->repository, fact))
+        reallocate_all_soon(cluster);
     if (fact->kind == FACT_MEMBER && !repository_owns(&cluster->repository, fact)) {
         if (newcomer)
             advise_on_newcomer(cluster, fact);

@@ -31,6 +31,7 @@ struct fact {
     int64_t altered_ms;
     bool full_repository;
     bool suspended;
+    bool has_consumer;
     enum object_type type;
     struct attributes *attributes; /* a CLUSRCVR's or a QCLUSTER's */
 

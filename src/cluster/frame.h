@@ -59,6 +59,7 @@ struct hello {
     bool cluster_channel;
     mq_name expected_qmgr; /* empty if the sender does not know whom it will reach */
     uint32_t heartbeat_s;
+    bool ping; /* it only asks whether it would be let in: the answer is a GOODBYE with no cause */
 };
 
 struct stream_report {

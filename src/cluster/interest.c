@@ -148,6 +148,15 @@ void interests_recheck(struct cluster *cluster)
     wake(&answered);
 }
 
+void interests_unanswer(struct cluster *cluster, const char *name)
+{
+    MAP_EACH (interest, &cluster->interests, struct interest) {
+        if (text_equal(name, "*"))
+            set_clear(&interest->answered_in);
+        set_remove(&interest->answered_in, name);
+    }
+}
+
 void interests_free(struct cluster *cluster)
 {
     while (cluster->interests.count > 0)

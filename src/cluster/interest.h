@@ -16,6 +16,8 @@ void interests_free(struct cluster *cluster);
 enum knowledge interest_look_up(struct router *router, enum name_kind kind, const char *name,
                                 struct lookup *waiter);
 void interest_answered(struct cluster *cluster, const struct subscription *answer);
+/* After REFRESH CLUSTER; the name may be an asterisk. */
+void interests_unanswer(struct cluster *cluster, const char *name);
 /* At the start, and after a change of memberships or roles. Whatever is held of a cluster where
  * this is a partial repository becomes an interest, or it would go stale. */
 void interests_recheck(struct cluster *cluster);

@@ -98,6 +98,7 @@ static void land(struct ledger *ledger, struct entry *entry, bool delivered)
     ledger->in_doubt_count--;
     lane_landed(lane);
     if (delivered) {
+        ledger->cluster->counters.rescued += !entry->is_outbound;
         queue_discard(entry);
         return;
     }

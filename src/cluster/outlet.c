@@ -3,9 +3,10 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "cluster/reallocation.h"
+#include "cluster/rescue.h"
 #include "cluster/sender.h"
 #include "qmgr/log.h"
-#include "qmgr/queue.h"
 
 enum {
     RETRY_MS_MIN = 50,
@@ -63,7 +64,13 @@ static void refresh(struct lane *lane)
     set_head(lane, first ? entry_position(first) : 0);
     outlet->waiting += lane->route->available_count - lane->counted;
     lane->counted = lane->route->available_count;
+    if (outlet->waiting == 0)
+        list_remove(&outlet->busy_node);
+    else if (!list_linked(&outlet->busy_node))
+        list_append(&outlet->cluster->busy_outlets, &outlet->busy_node);
     sender_outlet_changed(outlet);
+    if (lane->route->address.rescue)
+        rescue_wake(outlet->cluster, lane->route->address.queue);
 }
 
 struct entry *outlet_next(const struct outlet *outlet)
@@ -104,7 +111,7 @@ void lane_refused(struct lane *lane, enum reason reason, int64_t retry_ms)
     const struct address *address = &lane->route->address;
     if (timer_pending(&lane->hold))
         return;
-    if (lane->refusal != reason)
+    if (lane->refusal != reason && !address->rescue)
         qmgr_log_limited(qm, "CVY4010W",
                          "%s refused a message for queue %s with reason %d (%s). Messages for that "
                          "queue wait here, in order, and others go on.",
@@ -125,7 +132,10 @@ void outlet_route_changed(struct router *router, struct route *route)
 
 void outlet_body_loaded(struct router *router, struct route *route)
 {
-    sender_outlet_changed(lane_for(cluster_of(router), route)->outlet);
+    struct outlet *outlet = lane_for(cluster_of(router), route)->outlet;
+    sender_outlet_changed(outlet);
+    if (outlet->sender)
+        reallocation_resume(outlet->sender);
 }
 
 static void lane_free(struct lane *lane)
@@ -156,12 +166,4 @@ void outlets_free(struct cluster *cluster)
         }
         free(outlet);
     }
-}
-
-struct queue *transmission_queue_for(struct cluster *cluster, const char *channel)
-{
-    (void)channel;
-    const struct object *xmitq =
-        object_find_type(cluster->qm, OBJECT_QLOCAL, CLUSTER_TRANSMIT_QUEUE);
-    return xmitq && queue_transmits(xmitq->queue) ? xmitq->queue : NULL;
 }

@@ -26,6 +26,7 @@ struct outlet {
     struct list lanes;
     struct tree ready;
     uint32_t waiting;
+    struct list_node busy_node;
 };
 
 struct outlet *outlet_for(struct cluster *cluster, bool by_cluster_channel, const char *via);
@@ -43,6 +44,3 @@ void outlet_route_changed(struct router *router, struct route *route);
 void outlet_route_dropped(struct router *router, struct route *route);
 void outlet_body_loaded(struct router *router, struct route *route);
 void outlets_free(struct cluster *cluster);
-
-/* The queue that holds a cluster channel's messages, or NULL if it is unusable. */
-struct queue *transmission_queue_for(struct cluster *cluster, const char *channel);

@@ -1,10 +1,14 @@
 #include "cluster/publication.h"
 
+#include <stdlib.h>
+
 #include "base/text.h"
 #include "cluster/exchange.h"
 #include "cluster/interest.h"
+#include "cluster/rescue.h"
 #include "cluster/sender.h"
 #include "cluster/suspension.h"
+#include "cluster/transmission.h"
 
 #define RENEWAL_CHECK_MS (DAY_MS / 24)
 
@@ -85,6 +89,7 @@ static struct fact *queue_fact(const struct cluster *cluster, const struct objec
     struct fact *fact =
         own_fact(cluster, alias ? FACT_QMGR_ALIAS : FACT_QUEUE, queue, cluster_name);
     fact->attributes = attributes_convert(queue->attributes, OBJECT_QCLUSTER);
+    fact->has_consumer = rescue_has_consumer(cluster, queue);
     return fact;
 }
 
@@ -131,6 +136,7 @@ static void publish_queue(struct cluster *cluster, const char *name)
     withdraw_others(cluster, facts_of_queue(cluster->qm->qmid, FACT_QUEUE, name), &kept);
     withdraw_others(cluster, facts_of_queue(cluster->qm->qmid, FACT_QMGR_ALIAS, name), &kept);
     set_clear(&kept);
+    rescue_reconsider(cluster, name);
 }
 
 static void find_memberships(struct cluster *cluster)
@@ -195,6 +201,7 @@ static void publish_everything(struct cluster *cluster, bool again)
     exchange_roles_changed(cluster);
     interests_recheck(cluster);
     senders_review_soon(cluster);
+    rescue_reconsider(cluster, NULL);
     if (cluster->repository.by_owner.count > 0 && !timer_pending(&cluster->renewal))
         timer_start(qm->scheduler, &cluster->renewal, RENEWAL_CHECK_MS, check_ages);
 }
@@ -209,9 +216,8 @@ static void publish_changes(struct timer *timer)
     struct cluster *cluster = CONTAINER_OF(timer, struct cluster, publish);
     if (cluster->everything_changed)
         publish_everything(cluster, false);
-    MAP_EACH (name, &cluster->changed_queues, const char)
+    for (char *name; (name = map_take_first(&cluster->changed_queues)); free(name))
         publish_queue(cluster, name);
-    set_clear(&cluster->changed_queues);
 }
 
 void publication_object_changed(struct router *router, enum object_class class, const char *name)
@@ -219,6 +225,7 @@ void publication_object_changed(struct router *router, enum object_class class, 
     struct cluster *cluster = cluster_of(router);
     if (class == CLASS_QUEUE) {
         set_add(&cluster->changed_queues, name);
+        transmission_queue_changed(cluster, name);
         sender_transmission_queue_changed(cluster, name);
     } else {
         cluster->everything_changed = true;
@@ -248,6 +255,8 @@ bool publication_open(struct cluster *cluster, struct error *error)
     cluster->last_sequence = (uint64_t)cluster->qm->epoch << 28;
     if (!suspensions_open(cluster, error))
         return false;
+    MAP_EACH (queue, &cluster->qm->objects[CLASS_QUEUE], struct object)
+        transmission_queue_changed(cluster, queue->name);
     publish_everything(cluster, false);
     return true;
 }

@@ -1,6 +1,10 @@
 #include "cluster/reallocation.h"
 
+#include "base/text.h"
+#include "cluster/rescue.h"
 #include "cluster/workload.h"
+#include "qmgr/arrival.h"
+#include "qmgr/body_cache.h"
 
 enum {
     ENTRIES_PER_TURN = 2000
@@ -9,7 +13,8 @@ enum {
 static bool is_stuck(struct sender *sender, const struct lane *lane)
 {
     struct cluster *cluster = sender->cluster;
-    return lane->route->movable_count > 0 && !sender->ledger.unverified && !cluster->stopping &&
+    return lane->route->movable_count > 0 && !lane->route->address.rescue &&
+           !sender->ledger.unverified && !cluster->stopping &&
            (sender_health(cluster, &lane->route->address) != HEALTH_GOOD ||
             !repository_channel_owner(&cluster->repository, sender->status.name));
 }
@@ -25,21 +30,57 @@ static void turn_to(struct sender *sender, struct lane *lane)
         route_release(sender->cluster->qm, previous->route);
 }
 
-/* False when the lane has nothing more that can move. */
-static bool step(struct sender *sender, struct lane *lane)
+enum step {
+    STEP_ON,
+    STEP_LANE_DONE,
+    STEP_NEEDS_BODY,
+};
+
+/* As if it had come back over a channel. */
+static enum step bring_home(struct sender *sender, struct entry *entry)
+{
+    struct qmgr *qm = sender->cluster->qm;
+    const struct blob *body = body_of(qm, entry, true);
+    if (!body)
+        return STEP_NEEDS_BODY;
+    struct identity self = {0};
+    TEXT_COPY(self.channel, sender->status.name);
+    struct arrival arrival = {
+        .peer = &self,
+        .from_cluster_channel = true,
+        .queue = entry->outbound->route->address.queue,
+        .qmgr = qm->name,
+        .expires_ms = entry->expires_ms,
+    };
+    message_decode(blob_slice(body), &arrival.message);
+    struct unit unit = {.persistent = commits_in_flight(qm)};
+    if (arrival_deliver(qm, &unit, &arrival) != MQRC_NONE)
+        return STEP_LANE_DONE;
+    unit_get(qm, &unit, entry);
+    unit_commit(qm, &unit);
+    return STEP_ON;
+}
+
+static enum step step(struct sender *sender, struct lane *lane)
 {
     struct entry *entry = route_next(lane->route, sender->reallocated_to);
     if (!entry || !is_stuck(sender, lane))
-        return false;
-    sender->reallocated_to = entry_position(entry);
-    if (entry->binding != BINDING_NOT_FIXED)
-        return true;
-    struct placement placement;
-    if (!workload_choose_again(sender->cluster, &lane->route->address, &placement))
-        return false;
-    route_move(sender->cluster->qm, entry, placement.xmitq, &placement.address);
-    sender->cluster->counters.reallocated++;
-    return true;
+        return STEP_LANE_DONE;
+    position place = entry_position(entry);
+    if (entry->binding == BINDING_NOT_FIXED) {
+        struct placement placement;
+        if (!workload_choose_again(sender->cluster, &lane->route->address,
+                                   entry->id_hashes[ID_GROUP], &placement))
+            return STEP_LANE_DONE;
+        enum step outcome = placement.local ? bring_home(sender, entry) : STEP_ON;
+        if (outcome != STEP_ON)
+            return outcome;
+        if (!placement.local)
+            route_move(sender->cluster->qm, entry, placement.xmitq, &placement.address);
+        sender->cluster->counters.reallocated++;
+    }
+    sender->reallocated_to = place;
+    return STEP_ON;
 }
 
 static void run(struct timer *timer)
@@ -53,30 +94,55 @@ static void run(struct timer *timer)
         if (!lane) {
             sender->reallocate_again = false;
             turn_to(sender, LIST_FIRST_ITEM(lanes, struct lane, node));
-        } else if (!step(sender, lane)) {
-            turn_to(sender, LIST_NEXT_ITEM(lanes, lane, struct lane, node));
+            continue;
         }
+        enum step outcome = step(sender, lane);
+        if (outcome == STEP_NEEDS_BODY)
+            return;
+        if (outcome == STEP_LANE_DONE)
+            turn_to(sender, LIST_NEXT_ITEM(lanes, lane, struct lane, node));
     }
     timer_start(sender->cluster->qm->scheduler, timer, 0, run);
 }
 
+void reallocation_resume(struct sender *sender)
+{
+    if ((sender->reallocating || sender->reallocate_again) && !timer_pending(&sender->reallocation))
+        timer_soon(sender->cluster->qm->scheduler, &sender->reallocation, run);
+}
+
+static void begin(struct sender *sender)
+{
+    sender->reallocate_again =
+        sender->outlet && sender->outlet->by_cluster_channel && sender->outlet->waiting > 0;
+    reallocation_resume(sender);
+}
+
 void reallocate_soon(struct sender *sender)
 {
-    if (!sender->outlet || !sender->outlet->by_cluster_channel || sender->outlet->waiting == 0)
-        return;
-    sender->reallocate_again = true;
-    if (!timer_pending(&sender->reallocation))
-        timer_soon(sender->cluster->qm->scheduler, &sender->reallocation, run);
+    begin(sender);
+    rescue_wake(sender->cluster, NULL);
+}
+
+static void begin_all(struct timer *timer)
+{
+    struct cluster *cluster = CONTAINER_OF(timer, struct cluster, reallocation);
+    LIST_EACH (outlet, &cluster->busy_outlets, struct outlet, busy_node) {
+        if (outlet->sender)
+            begin(outlet->sender);
+    }
 }
 
 void reallocate_all_soon(struct cluster *cluster)
 {
-    MAP_EACH (sender, &cluster->senders, struct sender)
-        reallocate_soon(sender);
+    if (!list_empty(&cluster->busy_outlets))
+        timer_soon(cluster->qm->scheduler, &cluster->reallocation, begin_all);
+    rescue_wake(cluster, NULL);
 }
 
 void reallocation_cancel(struct sender *sender)
 {
     timer_stop(&sender->reallocation);
+    sender->reallocate_again = false;
     turn_to(sender, NULL);
 }

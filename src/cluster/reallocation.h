@@ -4,7 +4,10 @@
 
 #include "cluster/sender.h"
 
+/* When the channel's health has changed. Both tell the rescuers too. */
 void reallocate_soon(struct sender *sender);
 /* When another way has opened. */
 void reallocate_all_soon(struct cluster *cluster);
+/* When a body that it may be waiting for has come. */
+void reallocation_resume(struct sender *sender);
 void reallocation_cancel(struct sender *sender);

@@ -335,6 +335,10 @@ static void greet(struct receiver *receiver, const struct hello *hello)
         refuse(receiver, &why_not);
         return;
     }
+    if (hello->ping) {
+        receiver_free(receiver, &why_not);
+        return;
+    }
     TEXT_COPY(receiver->status.name, hello->channel);
     TEXT_COPY(receiver->status.remote_qmgr, hello->from.qmgr);
     TEXT_COPY(receiver->status.user, receiver->peer.user);

@@ -101,32 +101,53 @@ struct rotation *rotation_for(struct cluster *cluster, enum name_kind kind, cons
     return rotation;
 }
 
+static int32_t weight_of(const struct candidate *candidate)
+{
+    return candidate->verdict == VERDICT_IN ? attr_int(candidate->member->attributes, ATTR_CLWLWGHT)
+                                            : 0;
+}
+
+static bool same_finalists(const struct rotation *rotation)
+{
+    for (size_t i = 0; i < rotation->count; i++) {
+        if (weight_of(&rotation->candidates[i]) != rotation->candidates[i].weight_in_play)
+            return false;
+    }
+    return true;
+}
+
 /* Smooth weighted round robin. Ties go to the least recently chosen, so equal weights alternate
  * strictly, even across a change of finalists. */
-struct candidate *rotation_take_turn(struct cluster *cluster, struct rotation *rotation)
+struct candidate *rotation_next(const struct rotation *rotation)
 {
-    bool same_finalists = true;
+    bool keeps_credit = same_finalists(rotation);
+    struct candidate *next = NULL;
+    int32_t most = 0;
     for (size_t i = 0; i < rotation->count; i++) {
         struct candidate *candidate = &rotation->candidates[i];
-        int32_t weight = candidate->verdict == VERDICT_IN
-                             ? attr_int(candidate->member->attributes, ATTR_CLWLWGHT)
-                             : 0;
-        same_finalists &= weight == candidate->weight_in_play;
-        candidate->weight_in_play = weight;
+        int32_t credit = (keeps_credit ? candidate->credit : 0) + weight_of(candidate);
+        if (candidate->verdict == VERDICT_IN &&
+            (!next || credit > most ||
+             (credit == most && candidate->last_chosen < next->last_chosen))) {
+            next = candidate;
+            most = credit;
+        }
     }
+    return next;
+}
 
-    struct candidate *chosen = NULL;
+struct candidate *rotation_take_turn(struct cluster *cluster, struct rotation *rotation)
+{
+    struct candidate *chosen = rotation_next(rotation);
+    REQUIRE(chosen != NULL);
+    bool keeps_credit = same_finalists(rotation);
     int32_t total = 0;
     for (size_t i = 0; i < rotation->count; i++) {
         struct candidate *candidate = &rotation->candidates[i];
-        candidate->credit = (same_finalists ? candidate->credit : 0) + candidate->weight_in_play;
+        candidate->weight_in_play = weight_of(candidate);
+        candidate->credit = (keeps_credit ? candidate->credit : 0) + candidate->weight_in_play;
         total += candidate->weight_in_play;
-        if (candidate->verdict == VERDICT_IN &&
-            (!chosen || candidate->credit > chosen->credit ||
-             (candidate->credit == chosen->credit && candidate->last_chosen < chosen->last_chosen)))
-            chosen = candidate;
     }
-    REQUIRE(chosen != NULL);
     chosen->credit -= total;
     chosen->last_chosen = ++cluster->choices_made;
     return chosen;

@@ -7,6 +7,7 @@
 enum verdict {
     VERDICT_IN,
     VERDICT_NOT_OFFERED,
+    VERDICT_NO_CONSUMER,
     VERDICT_CHANNEL_RANK,
     VERDICT_QUEUE_RANK,
     VERDICT_PUT_DISABLED,
@@ -44,4 +45,6 @@ struct rotation {
 struct rotation *rotation_for(struct cluster *cluster, enum name_kind kind, const char *name);
 /* Chooses among those with VERDICT_IN, of which there must be one, in proportion to CLWLWGHT. */
 struct candidate *rotation_take_turn(struct cluster *cluster, struct rotation *rotation);
+/* Whose turn it is, without taking it. */
+struct candidate *rotation_next(const struct rotation *rotation);
 void rotations_free(struct cluster *cluster);

@@ -55,8 +55,7 @@ bool sender_is_kept(const struct sender *sender)
     const struct cluster *cluster = sender->cluster;
     const struct object *defined = definition(sender);
     if (defined)
-        return defined->type == OBJECT_CLUSSDR && (*attr_text(defined->attributes, ATTR_CLUSTER) ||
-                                                   *attr_text(defined->attributes, ATTR_CLUSNL));
+        return defined->type == OBJECT_CLUSSDR && object_is_advertised(defined);
     LIST_EACH (member, &cluster->repository.full_repositories, struct fact, repository_node) {
         if (text_equal(member->name, sender->status.name) &&
             set_has(&cluster->memberships, member->cluster) &&

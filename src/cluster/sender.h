@@ -82,6 +82,7 @@ void sender_fail(struct sender *sender, const char *cause, bool lasting);
 void sender_halt(struct sender *sender, const char *cause);
 void sender_ran(struct sender *sender);
 
+struct hello sender_hello(const struct sender *sender);
 void sender_connect(struct sender *sender);
 void sender_disconnect(struct sender *sender, const char *farewell);
 /* Sets the deadline for whatever a running channel next has to notice. */

@@ -228,21 +228,29 @@ static const char *next_address(const struct sender *sender, const struct attrib
                      ATTR_CONNAME);
 }
 
+struct hello sender_hello(const struct sender *sender)
+{
+    const struct cluster *cluster = sender->cluster;
+    struct hello hello = {
+        .version = PEER_PROTOCOL_VERSION,
+        .from = session_introduction(cluster->qm),
+        .cluster_channel = sender->status.type == OBJECT_CLUSSDR,
+    };
+    TEXT_COPY(hello.channel, sender->status.name);
+    const struct fact *partner = repository_channel_owner(&cluster->repository, hello.channel);
+    if (partner && hello.cluster_channel)
+        TEXT_COPY(hello.expected_qmgr, partner->qmgr);
+    return hello;
+}
+
 void sender_connect(struct sender *sender)
 {
     struct cluster *cluster = sender->cluster;
     const struct attributes *attributes = sender_attributes(sender);
-    struct frame frame = {.type = FRAME_HELLO};
+    struct frame frame = {.type = FRAME_HELLO, .hello = sender_hello(sender)};
     struct hello *hello = &frame.hello;
-    hello->version = PEER_PROTOCOL_VERSION;
-    hello->from = session_introduction(cluster->qm);
-    TEXT_COPY(hello->channel, sender->status.name);
-    hello->cluster_channel = sender->outlet->by_cluster_channel;
-    const struct fact *partner = repository_channel_owner(&cluster->repository, hello->channel);
-    if (partner && hello->cluster_channel) {
-        TEXT_COPY(hello->expected_qmgr, partner->qmgr);
-        TEXT_COPY(sender->status.remote_qmgr, partner->qmgr);
-    }
+    if (*hello->expected_qmgr)
+        TEXT_COPY(sender->status.remote_qmgr, hello->expected_qmgr);
     hello->heartbeat_s = (uint32_t)attr_int(attributes, ATTR_HBINT);
     if (sender_is_kept(sender) &&
         (hello->heartbeat_s == 0 || hello->heartbeat_s > KEPT_HEARTBEAT_MAX_S))

@@ -193,6 +193,7 @@ enum sender_outcome cluster_start_sender(struct cluster *cluster, const char *ch
         ledger_save(&sender->ledger);
     }
     sender_restore_retries(sender);
+    reallocate_all_soon(cluster);
     sender_nudge(sender);
     review_one(sender);
     return sender->outlet ? SENDER_DONE : SENDER_ACTIVE;
@@ -282,6 +283,8 @@ static void recover_doubts(struct cluster *cluster)
         if (outlet->sender != sender && outlet->sender)
             serve(outlet->sender, NULL);
         serve(sender, outlet);
+        if (address->by_cluster_channel != (sender->status.type == OBJECT_CLUSSDR))
+            sender->status.type = address->by_cluster_channel ? OBJECT_CLUSSDR : OBJECT_SDR;
         list_remove(&entries[i]->held);
         ledger_recover(&sender->ledger, entries[i]);
     }
@@ -341,6 +344,7 @@ bool senders_open(struct cluster *cluster, struct error *error)
 void senders_free(struct cluster *cluster)
 {
     timer_stop(&cluster->review);
+    timer_stop(&cluster->reallocation);
     MAP_EACH (sender, &cluster->senders, struct sender)
         sender_free(sender);
 }

@@ -9,6 +9,7 @@ struct cluster_counters {
     uint64_t reallocated;
     uint64_t doubts_settled; /* messages whose fate a new connection had to learn */
     uint64_t refused;
+    uint64_t rescued;
     uint64_t mismatches;
 };
 
@@ -39,7 +40,14 @@ struct cluster {
     struct map rotations;
     uint64_t choices_made;
 
+    struct map rescuers;
+    struct map rescuing; /* names of the queues whose rescuers have, or may get, work */
+    struct timer rescue_all;
+
+    struct map claiming_xmitqs; /* names of those with a CLCHNAME */
     struct map outlets;
+    struct list busy_outlets; /* those with messages waiting */
+    struct timer reallocation;
     struct map senders;
     struct timer review;
     struct list receivers;

@@ -44,8 +44,9 @@ static void batch_free(struct batch *batch)
 
 static bool on_last_try(const struct transfer *transfer, const struct lane *lane)
 {
-    return lane->refusals > transfer->put_retries ||
-           (transfer->put_retries == 0 && lane->refusals == 0);
+    /* One that is being rescued can simply stay where it is. */
+    return !lane->route->address.rescue &&
+           (lane->refusals > transfer->put_retries || transfer->put_retries == 0);
 }
 
 /* The channel cannot carry it, so this end refuses it on the receiver's behalf. */
@@ -85,6 +86,7 @@ static void load(struct transfer *transfer, struct batch *batch, struct entry *e
         .start.persistent = entry->persistent,
         .start.follows = route->lane->in_flight > 0,
         .start.last_try = on_last_try(transfer, route->lane),
+        .start.rescued = route->address.rescue,
         .start.length = (uint32_t)body->length,
     };
     TEXT_COPY(shipment.start.qmgr, route->address.qmgr);

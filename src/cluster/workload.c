@@ -2,14 +2,18 @@
 
 #include <stdlib.h>
 
+#include "base/random.h"
 #include "base/text.h"
 #include "cluster/rotation.h"
 #include "cluster/sender.h"
+#include "cluster/transmission.h"
 
 struct contest {
     struct cluster *cluster;
     const struct placement_request *request;
     struct rotation *rotation;
+    bool for_rescue;
+    bool consumer_elsewhere;
 };
 
 typedef int64_t score_of(const struct contest *contest, const struct candidate *candidate);
@@ -66,7 +70,7 @@ static int64_t not_suspended(const struct contest *contest, const struct candida
 static struct address address_of(const struct contest *contest, const struct candidate *candidate)
 {
     const struct placement_request *request = contest->request;
-    struct address address = {.by_cluster_channel = true};
+    struct address address = {.by_cluster_channel = true, .rescue = contest->for_rescue};
     TEXT_COPY(address.via, candidate->member->name);
     TEXT_COPY(address.qmgr, request->kind == NAME_QMGR ? request->qmgr : candidate->member->qmgr);
     TEXT_COPY(address.queue, request->queue);
@@ -79,6 +83,24 @@ static int64_t health(const struct contest *contest, const struct candidate *can
         return HEALTH_GOOD;
     struct address address = address_of(contest, candidate);
     return sender_health(contest->cluster, &address);
+}
+
+static bool is_open_to_rescue(const struct contest *contest, const struct candidate *candidate)
+{
+    return candidate->instance && candidate->instance->type == OBJECT_QLOCAL &&
+           takes_puts(contest, candidate) && !candidate->member->suspended;
+}
+
+static bool has_ready_consumer(const struct contest *contest, const struct candidate *candidate)
+{
+    return candidate->instance && candidate->instance->has_consumer &&
+           is_open_to_rescue(contest, candidate) && health(contest, candidate) == HEALTH_GOOD;
+}
+
+static int64_t not_passed_over(const struct contest *contest, const struct candidate *candidate)
+{
+    return !contest->consumer_elsewhere || candidate->instance->has_consumer ||
+           (!contest->for_rescue && instance_int(candidate, ATTR_RESCUE) == RESCUE_NO);
 }
 
 static int64_t best_network(const struct contest *contest, const struct candidate *candidate)
@@ -113,10 +135,15 @@ static const struct {
     enum verdict verdict;
     score_of *score;
 } steps[] = {
-    {VERDICT_CHANNEL_RANK, channel_rank},     {VERDICT_QUEUE_RANK, queue_rank},
-    {VERDICT_PUT_DISABLED, takes_puts},       {VERDICT_LOCAL_WINS, local_wins},
-    {VERDICT_SUSPENDED, not_suspended},       {VERDICT_CHANNEL_STATE, health},
-    {VERDICT_NETWORK_PRIORITY, best_network}, {VERDICT_CHANNEL_PRIORITY, channel_priority},
+    {VERDICT_NO_CONSUMER, not_passed_over},
+    {VERDICT_CHANNEL_RANK, channel_rank},
+    {VERDICT_QUEUE_RANK, queue_rank},
+    {VERDICT_PUT_DISABLED, takes_puts},
+    {VERDICT_LOCAL_WINS, local_wins},
+    {VERDICT_SUSPENDED, not_suspended},
+    {VERDICT_CHANNEL_STATE, health},
+    {VERDICT_NETWORK_PRIORITY, best_network},
+    {VERDICT_CHANNEL_PRIORITY, channel_priority},
     {VERDICT_QUEUE_PRIORITY, queue_priority},
 };
 
@@ -151,15 +178,18 @@ static void keep_most_recent(struct rotation *rotation, size_t remaining, size_t
 }
 
 /* Leaves the finalists with VERDICT_IN, and returns one of them, or NULL if there are none. */
-static struct candidate *narrow(const struct contest *contest)
+static struct candidate *narrow(struct contest *contest)
 {
     struct rotation *rotation = contest->rotation;
     size_t remaining = 0;
     for (size_t i = 0; i < rotation->count; i++) {
         struct candidate *candidate = &rotation->candidates[i];
-        bool absent = candidate->local && !contest->request->local;
+        bool absent = (candidate->local && !contest->request->local) ||
+                      (contest->for_rescue && (!is_open_to_rescue(contest, candidate) ||
+                                               health(contest, candidate) != HEALTH_GOOD));
         candidate->verdict = absent ? VERDICT_NOT_OFFERED : VERDICT_IN;
         remaining += !absent;
+        contest->consumer_elsewhere |= !absent && has_ready_consumer(contest, candidate);
     }
     for (size_t i = 0; i < ARRAY_LENGTH(steps) && remaining > 1; i++)
         remaining = keep_highest(contest, steps[i].verdict, steps[i].score);
@@ -204,7 +234,9 @@ static enum reason keep_binding(const struct contest *contest, struct placement 
 static struct contest contest_for(struct cluster *cluster, const struct placement_request *request)
 {
     const char *name = request->kind == NAME_QUEUE ? request->queue : request->qmgr;
-    return (struct contest){cluster, request, rotation_for(cluster, request->kind, name)};
+    return (struct contest){.cluster = cluster,
+                            .request = request,
+                            .rotation = rotation_for(cluster, request->kind, name)};
 }
 
 static bool offers_local(const struct rotation *rotation)
@@ -214,6 +246,24 @@ static bool offers_local(const struct rotation *rotation)
             return true;
     }
     return false;
+}
+
+uint64_t affinity_score(uint64_t affinity, const char *channel)
+{
+    uint64_t score = random_mix(affinity);
+    for (; *channel; channel++)
+        score = random_mix(score + (uint8_t)*channel);
+    return score;
+}
+
+static const struct candidate *by_affinity(const struct rotation *rotation,
+                                           const struct candidate *best, uint64_t affinity)
+{
+    EACH_REMAINING (candidate, rotation) {
+        if (affinity_score(affinity, candidate->channel) > affinity_score(affinity, best->channel))
+            best = candidate;
+    }
+    return best;
 }
 
 enum reason workload_choose(struct router *router, const struct placement_request *request,
@@ -227,22 +277,69 @@ enum reason workload_choose(struct router *router, const struct placement_reques
         placement->local = request->local;
         return MQRC_NONE;
     }
-    if (!narrow(&contest))
+    const struct candidate *finalist = narrow(&contest);
+    if (!finalist)
         return request->kind == NAME_QUEUE ? MQRC_UNKNOWN_OBJECT_NAME : MQRC_UNKNOWN_REMOTE_Q_MGR;
-    return place(&contest, rotation_take_turn(contest.cluster, contest.rotation), placement);
+    return place(&contest,
+                 request->affinity ? by_affinity(contest.rotation, finalist, request->affinity)
+                                   : rotation_take_turn(contest.cluster, contest.rotation),
+                 placement);
 }
 
-bool workload_choose_again(struct cluster *cluster, const struct address *stuck,
+struct preview workload_preview(struct cluster *cluster, const struct placement_request *request)
+{
+    struct contest contest = contest_for(cluster, request);
+    return (struct preview){contest.rotation,
+                            narrow(&contest) ? rotation_next(contest.rotation) : NULL};
+}
+
+bool workload_choose_again(struct cluster *cluster, const struct address *stuck, uint64_t affinity,
                            struct placement *placement)
 {
-    struct placement_request request = {.kind = NAME_QUEUE, .queue = stuck->queue};
+    struct placement_request request = {
+        .kind = NAME_QUEUE,
+        .queue = stuck->queue,
+        .local = object_find_type(cluster->qm, OBJECT_QLOCAL, stuck->queue),
+    };
     struct contest contest = contest_for(cluster, &request);
     const struct candidate *finalist = narrow(&contest);
     if (!finalist || health(&contest, finalist) != HEALTH_GOOD || !takes_puts(&contest, finalist))
         return false;
     *placement = (struct placement){0};
-    return place(&contest, rotation_take_turn(cluster, contest.rotation), placement) == MQRC_NONE &&
+    finalist = affinity ? by_affinity(contest.rotation, finalist, affinity)
+                        : rotation_take_turn(cluster, contest.rotation);
+    return place(&contest, finalist, placement) == MQRC_NONE &&
            !text_equal(placement->address.via, stuck->via);
+}
+
+struct rescue_targets workload_rescue_targets(struct cluster *cluster, const char *queue,
+                                              bool draining)
+{
+    struct placement_request request = {.kind = NAME_QUEUE, .queue = queue};
+    struct contest contest = contest_for(cluster, &request);
+    contest.for_rescue = true;
+    narrow(&contest);
+    struct rescue_targets targets = {
+        .list = memory_zeroed(contest.rotation->count, sizeof(struct rescue_target))};
+    for (size_t i = 0; i < contest.rotation->count; i++) {
+        const struct candidate *candidate = &contest.rotation->candidates[i];
+        if (candidate->local || !is_open_to_rescue(&contest, candidate) ||
+            health(&contest, candidate) < HEALTH_REFUSING ||
+            !(draining || candidate->instance->has_consumer))
+            continue;
+        targets.list[targets.count++] = (struct rescue_target){
+            .address = address_of(&contest, candidate),
+            .preferred = candidate->verdict == VERDICT_IN,
+            .refusing = health(&contest, candidate) == HEALTH_REFUSING,
+        };
+        targets.preferred += candidate->verdict == VERDICT_IN;
+    }
+    return targets;
+}
+
+void rescue_targets_free(struct rescue_targets *targets)
+{
+    free(targets->list);
 }
 
 const struct attributes *workload_describe_queue(struct router *router, const char *name)

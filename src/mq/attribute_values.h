@@ -91,6 +91,15 @@ enum {
     MQADPCTX_YES = 1,
 };
 
+/* Clusters */
+enum {
+    MQCLXQ_CHANNEL = 1,
+
+    RESCUE_NO = 0,
+    RESCUE_YES = 1,
+    RESCUE_ALL = 2,
+};
+
 /* What Covey says that it is */
 enum {
     COVEY_COMMAND_LEVEL = 945,

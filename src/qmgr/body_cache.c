@@ -79,7 +79,7 @@ static void loaded(struct store_read *read, struct blob *body)
         if (entry_is_offered(entry) && !qm->closing)
             queue_set_aside(entry);
     }
-    waiters_resume(entry->queue);
+    queue_loaded(entry->queue);
     if (entry->outbound && qm->router)
         qm->router->body_loaded(qm->router, entry->outbound->route);
 }

@@ -19,6 +19,13 @@ enum {
     STORED_FIRST_ID = 0x20, /* one bit for each kind of id */
 };
 
+/* The top bit of a description's third byte announces a byte of these. */
+enum {
+    STORED_MORE_FLAGS = 0x80,
+    STORED_PART = 0x01,
+    STORED_REPORTS_EXPIRY = 0x02,
+};
+
 uint32_t id_hash(const struct qmgr *qm, const struct mq_id *id)
 {
     if (mq_id_is_none(id))
@@ -43,9 +50,25 @@ static void attach_route(struct entry *entry, struct route *route)
     *entry->outbound = (struct outbound){.entry = entry, .route = route};
 }
 
-struct entry *entry_new(struct route *route)
+/* The part comes last in the same allocation, so that other messages do not pay for it. */
+static size_t size_before_part(bool has_outbound_room)
 {
-    struct entry *entry = route ? &NEW(struct entry_with_room)->entry : NEW(struct entry);
+    return has_outbound_room ? sizeof(struct entry_with_room) : sizeof(struct entry);
+}
+
+const struct part *entry_part(const struct entry *entry)
+{
+    const void *end = (const char *)entry + size_before_part(entry->has_outbound_room);
+    return entry->has_part ? end : NULL;
+}
+
+struct entry *entry_new(struct route *route, const struct part *part)
+{
+    size_t size = size_before_part(route != NULL);
+    struct entry *entry = memory_zeroed(1, size + (part ? sizeof *part : 0));
+    if (part)
+        memcpy((char *)entry + size, part, sizeof *part);
+    entry->has_part = part != NULL;
     entry->kind = RECORD_MESSAGE;
     entry->is_outbound = entry->has_outbound_room = route != NULL;
     if (route)
@@ -95,7 +118,14 @@ void entry_describe(const struct entry *entry, struct writer *out)
     uint8_t flags = stored_flags(entry);
     write_u8(out, RECORD_MESSAGE);
     write_u8(out, flags);
-    write_u8(out, (uint8_t)(entry->leads_group << 6 | entry->binding << 4 | entry->priority));
+    uint8_t more =
+        (entry->has_part ? STORED_PART : 0) | (entry->reports_expiry ? STORED_REPORTS_EXPIRY : 0);
+    write_u8(out, (uint8_t)((more ? STORED_MORE_FLAGS : 0) | entry->leads_group << 6 |
+                            entry->binding << 4 | entry->priority));
+    if (more)
+        write_u8(out, more);
+    if (entry->has_part)
+        part_write(out, entry_part(entry));
     write_varint(out, entry->queue->id);
     /* A crash backs out every open unit of work. */
     write_varint(out, (uint64_t)entry->backout_count + (entry->state == ENTRY_GOT));
@@ -126,6 +156,8 @@ struct entry *entry_restore(struct qmgr *qm, struct entry *known, struct reader 
 {
     uint8_t flags = read_u8(in);
     uint8_t kinds = read_u8(in);
+    uint8_t more = kinds & STORED_MORE_FLAGS ? read_u8(in) : 0;
+    struct part part = more & STORED_PART ? part_read(in) : (struct part){0};
     uint64_t queue_id = read_varint(in);
     uint64_t backout_count = read_varint(in);
     int64_t expires_ms = flags & STORED_EXPIRES ? (int64_t)(read_varint(in) & NEVER) : NEVER;
@@ -141,7 +173,7 @@ struct entry *entry_restore(struct qmgr *qm, struct entry *known, struct reader 
         return NULL;
 
     struct route *route = flags & STORED_ROUTED ? route_get(qm, &address) : NULL;
-    struct entry *entry = known ? known : entry_new(route);
+    struct entry *entry = known ? known : entry_new(route, more & STORED_PART ? &part : NULL);
     if (known)
         entry_set_route(qm, entry, route);
     entry->persistent = true;
@@ -150,6 +182,7 @@ struct entry *entry_restore(struct qmgr *qm, struct entry *known, struct reader 
     entry->priority = kinds & 15;
     entry->binding = kinds >> 4 & 3;
     entry->leads_group = kinds >> 6 & 1;
+    entry->reports_expiry = more & STORED_REPORTS_EXPIRY;
     entry->queue_id = queue_id;
     entry->backout_count = (uint32_t)MIN(backout_count, INT32_MAX);
     entry->expires_ms = expires_ms;

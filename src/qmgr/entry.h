@@ -3,6 +3,7 @@
 #pragma once
 
 #include "mq/message.h"
+#include "qmgr/part.h"
 #include "qmgr/qmgr.h"
 
 enum entry_state {
@@ -32,6 +33,8 @@ struct entry {
     bool is_outbound : 1; /* it is on a transmission queue */
     bool leads_group : 1; /* it is the first of a group that is being rescued */
     bool has_outbound_room : 1;
+    bool has_part : 1;
+    bool reports_expiry : 1;
     uint32_t backout_count;
     union {
         struct tree_node order; /* while it is available */
@@ -79,8 +82,12 @@ static inline bool entry_expired(const struct qmgr *qm, const struct entry *entr
 
 uint32_t id_hash(const struct qmgr *qm, const struct mq_id *id);
 
-/* Takes the caller's reference to `route`, which is NULL for an ordinary queue. */
-struct entry *entry_new(struct route *route);
+/* NULL unless the message is in a group or is a segment. */
+const struct part *entry_part(const struct entry *entry);
+
+/* Takes the caller's reference to `route`, which is NULL for an ordinary queue. `part` is copied,
+ * and may be NULL. */
+struct entry *entry_new(struct route *route, const struct part *part);
 /* Takes the caller's reference to `route`, which may be NULL, and drops the old one. The entry must
  * not be among a route's messages. */
 void entry_set_route(struct qmgr *qm, struct entry *entry, struct route *route);

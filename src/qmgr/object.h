@@ -24,6 +24,13 @@ struct object *object_find(const struct qmgr *qm, enum object_class class, const
 /* NULL unless it has exactly that type. */
 struct object *object_find_type(const struct qmgr *qm, enum object_type type, const char *name);
 
+/* For a type that has CLUSTER and CLUSNL. */
+static inline bool object_is_advertised(const struct object *object)
+{
+    return *attr_text(object->attributes, ATTR_CLUSTER) ||
+           *attr_text(object->attributes, ATTR_CLUSNL);
+}
+
 /* Creates the object, or replaces the attributes of one that has the same type. Always takes
  * `attributes`. A change to what an open name resolves to, or to a queue's USAGE, gives
  * MQRC_OBJECT_IN_USE unless forced, which leaves those handles with MQRC_OBJECT_CHANGED.

@@ -106,12 +106,6 @@ static enum reason resolve_cluster_queue(struct resolver *r, struct object *loca
     return knowledge == KNOWN ? unknown : MQRC_CLUSTER_RESOLUTION_ERROR;
 }
 
-static bool is_advertised(const struct object *object)
-{
-    return *attr_text(object->attributes, ATTR_CLUSTER) ||
-           *attr_text(object->attributes, ATTR_CLUSNL);
-}
-
 static enum reason follow_remote_queue(struct resolver *r, const struct attributes *definition)
 {
     const char *qmgr = attr_text(definition, ATTR_RQMNAME);
@@ -131,8 +125,8 @@ static enum reason step_queue(struct resolver *r)
     if (!r->to->named)
         r->to->named = object;
     if (object->queue)
-        return is_advertised(object) ? resolve_cluster_queue(r, object)
-                                     : finish(r, TO_LOCAL_QUEUE, object);
+        return object_is_advertised(object) ? resolve_cluster_queue(r, object)
+                                            : finish(r, TO_LOCAL_QUEUE, object);
     if (object->type == OBJECT_QREMOTE)
         return follow_remote_queue(r, object->attributes);
     if (r->aliased)

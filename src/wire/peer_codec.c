@@ -85,6 +85,7 @@ static void code_hello(struct codec *codec, struct hello *hello)
     code_bool(codec, &hello->cluster_channel);
     code_word(codec, hello->expected_qmgr, sizeof hello->expected_qmgr, false);
     code_u32(codec, &hello->heartbeat_s);
+    code_bool(codec, &hello->ping);
 }
 
 static void code_welcome(struct codec *codec, struct welcome *welcome)
