@@ -68,7 +68,8 @@ static void conclude(struct mqsc_session *session, enum mqsc_outcome outcome, st
     session->commands++;
     session->syntax_errors += outcome == MQSC_SYNTAX_ERROR;
     session->failures += outcome == MQSC_FAILED;
-    session->ended = session->abandoned = outcome == MQSC_UNANSWERED;
+    if (outcome == MQSC_UNANSWERED)
+        session->ended = session->abandoned = true;
     print(session, out);
 }
 

@@ -19,7 +19,7 @@ struct mqsc_session {
     bool echo;
 
     bool ended;          /* it wants no more input */
-    bool abandoned;      /* a command went unanswered, or the input is not text */
+    bool abandoned;      /* before its end; the caller may set these two */
     const char *problem; /* with the input as a whole */
     struct statement statement;
     struct writer line;

@@ -19,6 +19,7 @@ struct console {
     const char *qmgr;
     char prompt[MQ_NAME_LENGTH + 3];
     int read_error;
+    int write_error;
 };
 
 static enum mqsc_outcome run_remotely(void *context, const char *command, struct writer *report)
@@ -35,9 +36,11 @@ static enum mqsc_outcome check_only(void *context, const char *command, struct w
 
 static void print(void *context, struct slice text)
 {
-    (void)context;
-    fwrite(text.bytes, 1, text.length, stdout);
-    fflush(stdout);
+    struct console *console = context;
+    if (fwrite(text.bytes, 1, text.length, stdout) == text.length && fflush(stdout) == 0)
+        return;
+    console->write_error = errno;
+    console->session.ended = console->session.abandoned = true;
 }
 
 static void read_script(struct console *console)
@@ -102,13 +105,16 @@ static int run_session(struct console *console)
         read_script(console);
     }
     enum mqsc_status status = mqsc_session_finish(&console->session);
-    if (console->read_error)
+    if (console->write_error)
+        complain("Cannot write the report, so no more was run: %s.",
+                 strerror(console->write_error));
+    else if (console->read_error)
         complain("Cannot read the script: %s.", strerror(console->read_error));
     else if (console->session.problem)
         complain("%s", console->session.problem);
     else if (console->session.abandoned)
         complain_of(&console->client.failure);
-    return (int)status;
+    return console->write_error ? MQSC_STATUS_NOT_RUN : (int)status;
 }
 
 static int mqsc(const struct arguments *arguments)

@@ -105,6 +105,15 @@ def test_a_queue_manager_that_dies_ends_the_script_with_20(home, qm):
     assert "may or may not have run" in errors
 
 
+def test_nothing_runs_when_the_report_cannot_be_written(home, qm):
+    with open("/dev/full", "w") as full:
+        process = home.spawn("mqsc", "QM1", stdout=full)
+    _, errors = process.communicate(SCRIPT, PATIENCE)
+    assert process.returncode == 20
+    assert "Cannot write the report" in errors
+    assert qm.display("QLOCAL(ORDERS)") == []
+
+
 def test_a_password_is_in_no_report_and_no_file(qm):
     report = qm.mqsc(
         "DEFINE CHANNEL(C) CHLTYPE(CLNTCONN) CONNAME(H) PASS-\nWORD('tiger+\n  lily')\n"
