@@ -69,7 +69,7 @@ static void build_slice(struct timer *timer)
         struct entry *entry = queue_next(index->queue, index->built_to);
         if (!entry) {
             index->built_to = COMPLETE;
-            waiters_resume(index->queue);
+            queue_loaded(index->queue);
             return;
         }
         index->built_to = entry_position(entry);

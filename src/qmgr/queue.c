@@ -5,6 +5,7 @@
 
 #include "base/check.h"
 #include "qmgr/expiry.h"
+#include "qmgr/groups.h"
 #include "qmgr/log.h"
 #include "qmgr/router.h"
 
@@ -62,20 +63,34 @@ static void count(const struct entry *entry, int step)
         status->uncommitted += (uint32_t)step;
 }
 
+static void tell_watcher(struct queue *queue)
+{
+    if (queue->watched && queue->qm->router)
+        queue->qm->router->queue_changed(queue->qm->router, queue);
+}
+
+void queue_loaded(struct queue *queue)
+{
+    waiters_resume(queue);
+    tell_watcher(queue);
+}
+
 static void enter_order(struct entry *entry)
 {
     struct queue *queue = entry->queue;
     position place = entry_position(entry);
     tree_insert(&queue->available, &entry->order, &place, compare_position);
     queue->offers++;
+    queue->first_offered = queue->first_offered ? MIN(queue->first_offered, place) : place;
+    queue->group_offered |= entry->id_hashes[ID_GROUP] != 0;
     for (int kind = 0; kind < ID_KIND_COUNT; kind++)
         id_index_add(&queue->indexes[kind], entry);
+    groups_add(queue, entry);
     if (entry->is_outbound)
         route_add(queue->qm, entry->outbound);
     expiry_watch(queue, entry);
     waiters_notice(queue, entry);
-    if (queue->watched && queue->qm->router)
-        queue->qm->router->queue_changed(queue->qm->router, queue);
+    tell_watcher(queue);
 }
 
 static void leave_order(struct entry *entry)
@@ -85,6 +100,7 @@ static void leave_order(struct entry *entry)
     tree_remove(&queue->available, &place, compare_position);
     for (int kind = 0; kind < ID_KIND_COUNT; kind++)
         id_index_remove(&queue->indexes[kind], entry);
+    groups_remove(queue, entry);
     if (entry->is_outbound)
         route_remove(queue->qm, entry->outbound);
     /* Its body may be on the way for a get that must now look for another. */
@@ -213,6 +229,7 @@ void queue_free(struct queue *queue)
     timer_stop(&queue->waiters.serve);
     for (int kind = 0; kind < ID_KIND_COUNT; kind++)
         id_index_free(&queue->indexes[kind]);
+    groups_free(queue);
     for (struct entry *entry; (entry = entry_of(tree_take_first(&queue->available)));)
         entry_free(queue->qm, entry);
     LIST_EACH (entry, &queue->damaged, struct entry, held)

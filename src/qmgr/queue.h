@@ -15,12 +15,16 @@ struct queue {
     struct tree available;
     uint64_t offers; /* how many times an entry has become available */
     struct id_index indexes[ID_KIND_COUNT];
+    struct groups *groups; /* NULL until it is needed */
     struct list leaving;
     struct list damaged;
     struct waiters waiters;
     struct list handles;
     bool exclusive;
-    bool watched;    /* the router wants to hear of arrivals */
+    /* While the router wants to hear of arrivals, it also gets, and clears, these two. */
+    bool watched;
+    position first_offered;
+    bool group_offered;
     mq_user creator; /* of a dynamic queue */
 
     struct timer sweep;
@@ -37,6 +41,8 @@ void queue_free_if_unused(struct queue *queue);
 void queue_free(struct queue *queue);
 void queue_purge(struct queue *queue);
 bool queue_transmits(const struct queue *queue);
+/* A body or an index that somebody may be waiting for has come. */
+void queue_loaded(struct queue *queue);
 
 /* An entry's life. It joins in the state that it has, is held and offered any number of times, and
  * is discarded in any state. Its holder links and unlinks entry->held. */

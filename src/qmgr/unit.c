@@ -59,7 +59,9 @@ enum reason unit_put(struct qmgr *qm, struct unit *unit, const struct target *ta
         return reason;
 
     const struct mqmd *md = &message->md;
-    struct entry *entry = entry_new(target->address ? route_get(qm, target->address) : NULL);
+    struct part part = part_of(md, message->data.length);
+    struct entry *entry = entry_new(target->address ? route_get(qm, target->address) : NULL,
+                                    is_part(md) ? &part : NULL);
     entry->item.id = store_new_id(qm->store);
     entry->state = ENTRY_PUT;
     entry->persistent = md->persistence == MQPER_PERSISTENT;
