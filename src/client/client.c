@@ -255,11 +255,13 @@ void client_get_start(struct client *client, int32_t handle, const struct client
 {
     struct writer *out = begin(client);
     mqmd_write(out, &get->md, 2);
-    mqgmo_write(out, &(struct mqgmo){.version = 2,
-                                     .options = get->options,
-                                     .wait_ms = get->wait_ms,
-                                     .match_options = get->match_options});
-    write_u32(out, client->message_max);
+    struct mqgmo gmo = {.version = 3,
+                        .options = get->options,
+                        .wait_ms = get->wait_ms,
+                        .match_options = get->match_options};
+    memcpy(gmo.token, get->token, sizeof gmo.token);
+    mqgmo_write(out, &gmo);
+    write_u32(out, get->length_max ? get->length_max : client->message_max);
     send_call(client, FAP_MQGET, handle, no_data);
 }
 
@@ -268,11 +270,17 @@ enum reason client_get_finish(struct client *client, struct client_get *get)
     struct reader reply = await_reply(client, FAP_MQGET);
     struct mqmd md;
     mqmd_read(&reply, &md);
-    mqgmo_read(&reply, &(struct mqgmo){0});
-    get->data = read_slice(&reply, read_u32(&reply));
+    struct mqgmo gmo;
+    mqgmo_read(&reply, &gmo);
+    get->length = read_u32(&reply);
+    get->data =
+        read_slice(&reply, get->length_max ? MIN(get->length, get->length_max) : get->length);
     enum reason reason = finish(client, &reply);
-    if (client_completion(client) != MQCC_FAILED)
+    if (client_completion(client) != MQCC_FAILED) {
         get->md = md;
+        memcpy(get->token, gmo.token, sizeof get->token);
+        TEXT_COPY(get->resolved_queue, gmo.resolved_queue);
+    }
     return reason;
 }
 

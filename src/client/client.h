@@ -29,11 +29,16 @@ struct client_names {
 };
 
 struct client_get {
-    int32_t options;       /* MQGMO_ */
-    int32_t match_options; /* MQMO_, against the ids in `md` */
-    int32_t wait_ms;       /* with MQGMO_WAIT */
-    struct mqmd md;        /* replaced with the message's */
-    struct slice data;     /* all of the message's, valid until the client's next call */
+    int32_t options;                /* MQGMO_ */
+    int32_t match_options;          /* MQMO_, against the ids in `md` */
+    int32_t wait_ms;                /* with MQGMO_WAIT */
+    struct mqmd md;                 /* replaced with the message's */
+    uint8_t token[MQ_TOKEN_LENGTH]; /* likewise */
+    uint32_t length_max;            /* of the data to fetch; 0 for all of it */
+
+    struct slice data; /* valid until the client's next call */
+    uint32_t length;   /* of all the message's data */
+    mq_name resolved_queue;
 };
 
 /* Takes `socket`, which is connected and blocking, and closes it on failure. On success the caller
