@@ -159,7 +159,7 @@ static void on_inhibited_retry(struct timer *timer)
 static void take_outcome(struct conversation *conversation, struct consumer *consumer,
                          struct mqi_call *get)
 {
-    struct slice data = get_outcome_on_channel(get, consumer->request.buffer_length);
+    struct slice data = get_outcome_on_channel(conversation, get);
     if (get->completion != MQCC_FAILED)
         deliver(conversation, consumer, get, data);
     else if (get->reason == MQRC_GET_INHIBITED && is_listener(consumer))

@@ -39,5 +39,5 @@ void consumers_cancel(struct conversation *conversation, enum reason reason);
 
 /* Keeps a get from taking a message that is too long for the channel. */
 void get_limit_to_channel(const struct conversation *conversation, struct mqi_call *get);
-/* Makes such a get fail, given the buffer that the client asked for. Returns the data to send. */
-struct slice get_outcome_on_channel(struct mqi_call *get, uint32_t buffer_length);
+/* Makes such a get fail, since no larger buffer would help. Returns the data to send. */
+struct slice get_outcome_on_channel(const struct conversation *conversation, struct mqi_call *get);

@@ -113,9 +113,10 @@ void get_limit_to_channel(const struct conversation *conversation, struct mqi_ca
     }
 }
 
-struct slice get_outcome_on_channel(struct mqi_call *get, uint32_t buffer_length)
+struct slice get_outcome_on_channel(const struct conversation *conversation, struct mqi_call *get)
 {
-    if (get->reason == MQRC_TRUNCATED_MSG_FAILED && buffer_length > get->buffer_length) {
+    if (get->reason == MQRC_TRUNCATED_MSG_FAILED &&
+        get->buffer_length == conversation->client->message_max) {
         get->completion = MQCC_FAILED;
         get->reason = MQRC_DATA_LENGTH_ERROR;
     }
@@ -128,7 +129,7 @@ static void conclude_get(struct client_call *call)
 {
     struct mqi_call *mqi = &call->mqi;
     struct mqgmo *gmo = &call->gmo;
-    struct slice data = get_outcome_on_channel(mqi, call->data_length);
+    struct slice data = get_outcome_on_channel(call->conversation, mqi);
     if (mqi->completion != MQCC_FAILED) {
         TEXT_COPY(gmo->resolved_queue, mqi->resolved_queue);
         memcpy(gmo->token, mqi->token, sizeof gmo->token);
