@@ -246,8 +246,8 @@ static void fill_frame(struct store *store, struct task *task)
     frame_write_header(&task->bytes, frame);
     frame_write_trailer(&task->bytes, frame);
 
-    uint64_t zeros = frame->offset + FRAME_HEADER_BYTES + frame->body_bytes + frame->record_bytes;
-    uint64_t trailer = frame->offset + frame_size(frame) - FRAME_TRAILER_BYTES;
+    uint64_t zeros = frame_padding_offset(frame);
+    uint64_t trailer = frame_trailer_offset(frame);
     task_add_bytes(task, DISK_WRITE, zeros, slice_of(NULL, trailer - zeros));
     task_add_bytes(task, DISK_WRITE, trailer,
                    slice_of(ends + FRAME_HEADER_BYTES, FRAME_TRAILER_BYTES));

@@ -63,7 +63,7 @@ static bool write_segment(struct builder *builder, bool last, struct error *erro
         header,
         bodies,
         records,
-        slice_of(NULL, frame_size(frame) - ends.length - bodies.length - records.length),
+        slice_of(NULL, frame_trailer_offset(frame) - frame_padding_offset(frame)),
         slice_of(ends.bytes + header.length, FRAME_TRAILER_BYTES),
         slice_of(NULL,
                  last ? MIN(builder->segment_bytes, SEGMENT_BYTES_AT_FIRST) - BLOCK_BYTES : 0),

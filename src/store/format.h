@@ -71,6 +71,17 @@ static inline uint64_t frame_size(const struct frame *frame)
     return whole_blocks((uint64_t)FRAME_OVERHEAD_BYTES + frame->body_bytes + frame->record_bytes);
 }
 
+/* These two count from the start of the segment. */
+static inline uint64_t frame_padding_offset(const struct frame *frame)
+{
+    return (uint64_t)frame->offset + FRAME_HEADER_BYTES + frame->body_bytes + frame->record_bytes;
+}
+
+static inline uint64_t frame_trailer_offset(const struct frame *frame)
+{
+    return frame->offset + frame_size(frame) - FRAME_TRAILER_BYTES;
+}
+
 void frame_write_header(struct writer *out, const struct frame *frame);
 /* On failure `version` is still set if the bytes start like a header of a newer format. */
 bool frame_read_header(struct slice bytes, struct frame *frame);

@@ -186,6 +186,9 @@ void batch_write_frame(struct store *store);
 /* Leaves the empty file by which recovery can tell that the newest segment is missing. */
 void mark_newest(struct store *store, uint32_t segment);
 
+/* tail.c. `torn_end` is as in struct replay. */
+bool tail_repair(struct store *store, uint64_t torn_end, struct error *error);
+
 /* index.c */
 void index_add_frame(struct store *store, const struct frame *frame, struct slice records);
 void index_drop_if_useless(struct store *store, uint32_t segment);

@@ -1,6 +1,4 @@
 /* Opens the store: replays the log, repairs its end, and takes stock of its files. */
-#include <inttypes.h>
-
 #include "store/builder.h"
 #include "store/internal.h"
 #include "store/item_table.h"
@@ -8,7 +6,6 @@
 
 enum {
     TORN_FILES_KEPT = 10,
-    COPY_BYTES = 1024 * 1024,
 };
 
 struct recovery {
@@ -93,77 +90,6 @@ static bool adopt_items(struct recovery *recovery)
     return true;
 }
 
-static int copy_bytes(struct disk *disk, struct disk_step from, struct disk_step to,
-                      uint64_t length)
-{
-    struct disk_step steps[] = {from, to};
-    void *buffer = memory_resize(NULL, MIN(length, COPY_BYTES));
-    int cause = 0;
-    for (uint64_t done = 0; done < length && !cause; done += COPY_BYTES) {
-        steps[0].offset = from.offset + done;
-        steps[1].offset = to.offset + done;
-        steps[0].length = steps[1].length = MIN(length - done, COPY_BYTES);
-        steps[0].bytes = steps[1].bytes = buffer;
-        cause = disk->run(disk, steps, ARRAY_LENGTH(steps));
-    }
-    free(buffer);
-    return cause;
-}
-
-static int save_torn_frame(struct store *store, const char *segment, const char *copy,
-                           uint64_t length)
-{
-    struct disk_step remove = {DISK_REMOVE, .name = copy};
-    struct disk_step create[] = {remove, {DISK_ALLOCATE, copy, .length = length}};
-    struct disk_step from = {DISK_READ, segment, .offset = store->head_offset};
-    int cause = store->disk->run(store->disk, create, ARRAY_LENGTH(create));
-    if (!cause)
-        cause = copy_bytes(store->disk, from, (struct disk_step){DISK_WRITE, .name = copy}, length);
-    if (!cause)
-        cause = disk_run_step(store->disk, (struct disk_step){DISK_FLUSH, .name = copy});
-    if (cause)
-        disk_run_step(store->disk, remove);
-    return cause;
-}
-
-/* Zeros take its place, so that no later write can happen to complete it. */
-static int drop_torn_frame(struct store *store, const char *segment, uint64_t length)
-{
-    struct file_name copy = file_name(FILE_TORN, store->last.sequence + 1);
-    int cause = save_torn_frame(store, segment, copy.text, length);
-    store->counters.torn_tails++;
-    store_report(store, "CVY1001W",
-                 "The last write to log file %s, %" PRIu64 " bytes at offset %" PRIu32 ", is not "
-                 "whole and was dropped. After a crash or a power cut that is expected, and none "
-                 "of it had been acknowledged; otherwise check the disk. %s %s.",
-                 segment, length, store->head_offset,
-                 cause ? "It could not be saved:" : "It is saved in",
-                 cause ? strerror(cause) : copy.text);
-    return disk_run_step(
-        store->disk,
-        (struct disk_step){DISK_WRITE, segment, .offset = store->head_offset, .length = length});
-}
-
-/* After a failed flush the cache can hold pages that look clean and are not on the disk. Only
- * the last frame can be among them, and writing it again makes the flush mean something. */
-static bool make_durable(struct recovery *recovery)
-{
-    struct store *store = recovery->store;
-    struct file_name name = file_name(FILE_SEGMENT, store->last.segment);
-    struct disk_step from = {DISK_READ, name.text, .offset = store->last.offset};
-    struct disk_step to = {DISK_WRITE, name.text, .offset = store->last.offset};
-    struct disk_step flush[] = {{DISK_FLUSH, .name = name.text}, {.action = DISK_FLUSH_NAMES}};
-    int cause = 0;
-    if (recovery->replay.torn_end)
-        cause = drop_torn_frame(store, name.text, recovery->replay.torn_end - store->head_offset);
-    if (!cause && store->last.offset > 0)
-        cause = copy_bytes(store->disk, from, to, frame_size(&store->last));
-    if (!cause)
-        cause = store->disk->run(store->disk, flush, ARRAY_LENGTH(flush));
-    return !cause || fail(recovery->replay.error, "log file %s cannot be written: %s", name.text,
-                          strerror(cause));
-}
-
 static bool is_litter(const struct recovery *recovery, enum file_kind kind, size_t position)
 {
     const struct listed_file *file = &recovery->inventory.files[kind].at[position];
@@ -207,7 +133,8 @@ static bool recover(struct recovery *recovery)
     if (!replay_find_end(&recovery->replay) || !replay_changes(&recovery->replay))
         return false;
     list_segments(recovery);
-    if (!adopt_items(recovery) || !make_durable(recovery))
+    if (!adopt_items(recovery) ||
+        !tail_repair(store, recovery->replay.torn_end, recovery->replay.error))
         return false;
     tidy(recovery);
     index_drop_if_useless(store, store->last.segment);

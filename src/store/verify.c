@@ -49,8 +49,8 @@ static bool check_items(struct check *check, struct disk *disk, struct error *er
 
 static bool frame_ends_well(struct scan *scan, const struct frame *frame)
 {
-    uint64_t zeros = frame->offset + FRAME_HEADER_BYTES + frame->body_bytes + frame->record_bytes;
-    uint64_t trailer = frame->offset + frame_size(frame) - FRAME_TRAILER_BYTES;
+    uint64_t zeros = frame_padding_offset(frame);
+    uint64_t trailer = frame_trailer_offset(frame);
     return slice_is_zero(scan_view(scan, zeros, trailer - zeros)) &&
            frame_read_trailer(scan_view(scan, trailer, FRAME_TRAILER_BYTES), frame->epoch) ==
                frame->sequence;

@@ -10,7 +10,7 @@
 #include "unit/unit.h"
 
 enum {
-    SEEDS = 60,
+    SEEDS = 100,
     TURNS = 1500,
     WAITERS = 4,
     READS = 3,
@@ -195,6 +195,14 @@ static void check_recovered(struct model *model)
     ARRAY_NEXT(model->states) = rig->fingerprint;
 }
 
+/* No crash may leave anything that looks like damage. */
+static void verify(struct model *model)
+{
+    struct findings findings = {0};
+    EXPECT(model, log_verify(sim_disk_interface(model->rig->disk), &findings, &model->rig->error));
+    EXPECT(model, findings_clean(&findings));
+}
+
 static void restart(struct model *model)
 {
     struct rig *rig = model->rig;
@@ -212,6 +220,8 @@ static void restart(struct model *model)
         end_run(model);
     }
     model->reads_may_fail = false;
+    if (below(model, 4) == 0)
+        verify(model);
     EXPECT(model, rig_open(rig));
     check_recovered(model);
     if (below(model, 3) == 0)
@@ -240,9 +250,7 @@ static void drain(struct model *model)
     EXPECT(model, rig_commit(rig));
     rig_settle(rig);
     rig_close(rig);
-    struct findings findings = {0};
-    EXPECT(model, log_verify(sim_disk_interface(rig->disk), &findings, &rig->error));
-    EXPECT(model, findings.counts[FINDING_LOST_RECORDS] == 0 && findings.whole_items == 0);
+    verify(model);
     EXPECT(model, sim_disk_used_bytes(rig->disk) < 10 * rig->segment_bytes + 1000000);
 }
 
@@ -265,9 +273,8 @@ static void run_seed(uint64_t seed)
     ARRAY_FREE(model.states);
 }
 
-static void acknowledged_batches_survive_whole(void **state)
+TEST(acknowledged_batches_survive_whole)
 {
-    (void)state;
     uint64_t first = 1;
     uint64_t count = SEEDS;
     char *chosen = getenv("STORE_SEEDS");
