@@ -1,4 +1,5 @@
-/* A script, run on a new queue manager. Whatever it defines must be there after a restart. */
+/* A script. Most are only checked, which is fast. One that starts with a comment is run on a new
+ * queue manager, and whatever it defines must be there after a restart. */
 #include "admin/command.h"
 #include "admin/mqsc_session.h"
 #include "base/check.h"
@@ -14,6 +15,14 @@ static enum mqsc_outcome execute(void *context, const char *command, struct writ
     enum mqsc_outcome outcome = mqsc_run(&admin, command, report);
     REQUIRE(outcome != MQSC_SYNTAX_ERROR);
     world_settle(machine->world);
+    return outcome;
+}
+
+static enum mqsc_outcome check(void *context, const char *command, struct writer *report)
+{
+    (void)context;
+    enum mqsc_outcome outcome = mqsc_run(NULL, command, report);
+    REQUIRE(outcome == MQSC_DONE);
     return outcome;
 }
 
@@ -52,6 +61,12 @@ static void check_restart(struct machine *machine)
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
+    if (length == 0 || bytes[0] != '*') {
+        struct mqsc_session session = {NULL, check, check_printable, .echo = true};
+        mqsc_session_feed(&session, slice_of(bytes, length));
+        mqsc_session_finish(&session);
+        return 0;
+    }
     struct world *world = world_new(1);
     world->segment_bytes = 64 * 1024;
     struct machine *machine = machine_new(world, "QM1");

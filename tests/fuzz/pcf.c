@@ -1,5 +1,6 @@
 /* A byte of flags, then a message for the command queue. Every one must get a reply that ends. */
 #include "mq/pcf.h"
+#include "admin/mqsc.h"
 #include "base/check.h"
 #include "base/text.h"
 #include "fakes/machine.h"
@@ -7,7 +8,8 @@
 #include "qmgr/mqi.h"
 
 enum {
-    FLAG_BIG_ENDIAN = 1
+    FLAG_BIG_ENDIAN = 1,
+    FLAG_DECODE_ONLY = 2, /* which is far faster */
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
@@ -51,10 +53,27 @@ static void read_replies(const struct sender *sender, int32_t handle)
     }
 }
 
+static void decode(struct slice message, bool big_endian)
+{
+    struct reader in = {message, .big_endian = big_endian};
+    struct pcf_header header;
+    struct slice text;
+    if (pcf_read_header(&in, &header) != 0 || pcf_read_escape(&in, &header, &text) != 0)
+        return;
+    struct writer report = {0};
+    mqsc_run_escape(NULL, text, &report);
+    REQUIRE(strlen(writer_text(&report)) == report.length);
+    writer_free(&report);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
     if (length == 0)
         return 0;
+    if (bytes[0] & FLAG_DECODE_ONLY) {
+        decode(slice_of(bytes + 1, length - 1), bytes[0] & FLAG_BIG_ENDIAN);
+        return 0;
+    }
     struct world *world = world_new(1);
     world->segment_bytes = 64 * 1024;
     struct sender sender = {.machine = machine_new(world, "QM1")};
