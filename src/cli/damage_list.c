@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "mq/message.h"
 #include "mq/names.h"
+#include "qmgr/entry.h"
 #include "qmgr/record.h"
 
 struct id_key {
@@ -36,7 +37,7 @@ static void note_message(struct damage_list *list, const char *damage,
                          const struct whole_item *item)
 {
     struct reader in = reader_of(item->description);
-    read_slice(&in, 3); /* its kind, flags and priority */
+    read_u8(&in); /* its kind */
     struct writer text = {0};
     struct message message;
     write_format(&text, "%s", damage);
@@ -45,7 +46,7 @@ static void note_message(struct damage_list *list, const char *damage,
         write_hex(&text, slice_of(&message.md.message_id, sizeof message.md.message_id));
     }
     ARRAY_NEXT(list->messages) =
-        (struct damaged_message){read_varint(&in), memory_copy_text(writer_text(&text))};
+        (struct damaged_message){entry_stored_queue_id(&in), memory_copy_text(writer_text(&text))};
     writer_free(&text);
 }
 

@@ -152,6 +152,14 @@ static enum entry_state stored_state(uint8_t flags, bool rescue)
     return rescue ? ENTRY_LEAVING : ENTRY_AVAILABLE;
 }
 
+uint64_t entry_stored_queue_id(struct reader *in)
+{
+    read_u8(in);
+    if (read_u8(in) & STORED_MORE_FLAGS && read_u8(in) & STORED_PART)
+        part_read(in);
+    return read_varint(in);
+}
+
 struct entry *entry_restore(struct qmgr *qm, struct entry *known, struct reader *in)
 {
     uint8_t flags = read_u8(in);

@@ -99,3 +99,5 @@ void entry_free(struct qmgr *qm, struct entry *entry);
 void entry_describe(const struct entry *entry, struct writer *out);
 /* For the store's recovery; `in` is past the kind. */
 struct entry *entry_restore(struct qmgr *qm, struct entry *known, struct reader *in);
+/* For offline tools; `in` is past the kind. */
+uint64_t entry_stored_queue_id(struct reader *in);
