@@ -26,3 +26,9 @@ foreach(source IN LISTS fuzz_targets)
   add_test(NAME fuzz_${stem}
     COMMAND fuzz_${stem} -runs=0 ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/corpus/${stem})
 endforeach()
+
+add_subdirectory(sim)
+
+# A measurement, not a test.
+add_executable(form_cluster scale/form_cluster.c)
+target_link_libraries(form_cluster PRIVATE fakes)
