@@ -46,7 +46,7 @@ static bool on_last_try(const struct transfer *transfer, const struct lane *lane
 {
     /* One that is being rescued can simply stay where it is. */
     return !lane->route->address.rescue &&
-           (lane->refusals > transfer->put_retries || transfer->put_retries == 0);
+           lane->refusals >= transfer->put_retries;
 }
 
 /* The channel cannot carry it, so this end refuses it on the receiver's behalf. */

@@ -12,7 +12,7 @@ _Static_assert(sizeof(struct entry) <= 120, "a million entries must fit the memo
 /* The flags of a stored description. */
 enum {
     STORED_TAKEN = 0x01,
-    STORED_DAMAGED = 0x02,
+
     STORED_EXPIRES = 0x04,
     STORED_ROUTED = 0x08,
     STORED_NUMBERED = 0x10,
@@ -104,7 +104,7 @@ void entry_free(struct qmgr *qm, struct entry *entry)
 static uint8_t stored_flags(const struct entry *entry)
 {
     unsigned flags = (entry->state == ENTRY_TAKEN ? STORED_TAKEN : 0) |
-                     (entry->state == ENTRY_DAMAGED ? STORED_DAMAGED : 0) |
+
                      (entry->state == ENTRY_NUMBERED ? STORED_NUMBERED : 0) |
                      (entry->expires_ms != NEVER ? STORED_EXPIRES : 0) |
                      (entry->outbound ? STORED_ROUTED : 0);
@@ -145,8 +145,7 @@ static enum entry_state stored_state(uint8_t flags, bool rescue)
 {
     if (flags & STORED_TAKEN)
         return ENTRY_TAKEN;
-    if (flags & STORED_DAMAGED)
-        return ENTRY_DAMAGED;
+
     if (flags & STORED_NUMBERED)
         return ENTRY_NUMBERED;
     return rescue ? ENTRY_LEAVING : ENTRY_AVAILABLE;

@@ -13,7 +13,7 @@ enum entry_state {
     ENTRY_TAKEN,     /* outside one, on its way to the getter; a restart drops it */
     ENTRY_LEAVING,   /* being rescued: a channel can find it, and no get can */
     ENTRY_NUMBERED,  /* a channel may have sent it */
-    ENTRY_DAMAGED,
+    ENTRY_DAMAGED,   /* until the next start, which tries again: the fault may have passed */
 };
 
 enum id_kind {

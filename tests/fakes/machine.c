@@ -24,8 +24,7 @@ static void log_line(struct host *host, const char *line)
     if (!machine->world->forget_logs)
         write_format(&machine->log, "%s\n", line);
     if (machine->world->trace)
-        printf("%8" PRId64 " %s: %s\n", machine->world->clock.now_ms - MONOTONIC_START_MS,
-               machine->name, line);
+        printf("%8" PRId64 " %s: %s\n", world_elapsed_ms(machine->world), machine->name, line);
 }
 
 static void fill_randomly(struct host *host, void *out, size_t length)
@@ -287,6 +286,11 @@ void world_advance(struct world *world, int64_t ms)
         scheduler_run(&world->clock);
     }
     world->clock.now_ms = end_ms;
+}
+
+int64_t world_elapsed_ms(const struct world *world)
+{
+    return world->clock.now_ms - MONOTONIC_START_MS;
 }
 
 void world_settle(struct world *world)

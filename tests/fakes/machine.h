@@ -55,6 +55,7 @@ struct machine {
 
 struct world *world_new(uint64_t seed);
 void world_free(struct world *world);
+int64_t world_elapsed_ms(const struct world *world);
 /* Runs until nothing more can happen without time passing. */
 void world_settle(struct world *world);
 void world_advance(struct world *world, int64_t ms);

@@ -1,0 +1,146 @@
+#include "sim/caller.h"
+
+#include "base/text.h"
+#include "mq/options.h"
+#include "sim/sim.h"
+#include "wire/fap_connecting.h"
+#include "wire/fap_structures.h"
+
+static void send_segments(struct caller *caller, uint8_t type, struct slice head, struct slice data)
+{
+    struct fap_stream stream = {
+        .header = {.form = FAP_PLAIN, .type = type}, .head = head, .data = data};
+    while (!fap_stream_write(&caller->endpoint->link.output, &stream, FAP_SEGMENT_MAX))
+        continue;
+    link_send(&caller->endpoint->link);
+    caller->awaited = type;
+}
+
+/* Frees `body`. */
+static void send_call(struct caller *caller, uint8_t type, int32_t handle, struct writer *body)
+{
+    struct writer api = {0};
+    fap_api_write(&api, (struct fap_api){.handle = handle}, body->length);
+    send_segments(caller, type, writer_slice(&api), writer_slice(body));
+    writer_free(&api);
+    writer_free(body);
+}
+
+void caller_hang_up(struct caller *caller)
+{
+    if (caller->endpoint)
+        endpoint_close(caller->endpoint);
+    caller->endpoint = NULL;
+    writer_free(&caller->joined);
+}
+
+static void broken(struct link_handler *handler, const char *cause)
+{
+    (void)cause;
+    struct caller *caller = CONTAINER_OF(handler, struct caller, handler);
+    caller->endpoint = NULL;
+    caller_hang_up(caller);
+    caller->replied(caller,
+                    &(struct reply){.completion = MQCC_FAILED, .reason = MQRC_CONNECTION_BROKEN});
+}
+
+static void take_reply(struct caller *caller, bool big_endian)
+{
+    struct writer body = caller->joined;
+    caller->joined = (struct writer){0};
+    struct reader in = fap_reader(writer_slice(&body), big_endian);
+    struct fap_api api = fap_api_read(&in);
+    struct reply reply = {.completion = (enum completion)api.completion,
+                          .reason = (enum reason)api.reason,
+                          .handle = api.handle};
+    if (caller->awaited == FAP_MQGET) {
+        mqmd_read(&in, &reply.md);
+        mqgmo_read(&in, &(struct mqgmo){0});
+        reply.data = read_slice(&in, read_u32(&in));
+    }
+    if (in.failed)
+        sim_fail("the reply to call 0x%x is malformed", caller->awaited);
+    caller->replied(caller, &reply);
+    writer_free(&body);
+}
+
+static size_t receive(struct link_handler *handler, struct slice input)
+{
+    struct caller *caller = CONTAINER_OF(handler, struct caller, handler);
+    struct reader in = reader_of(input);
+    struct fap_segment segment;
+    while (caller->endpoint && fap_segment_read(in.rest, &segment) == FAP_PARSED) {
+        read_slice(&in, segment.length);
+        if (segment.header.type == FAP_INITIAL_DATA) {
+            struct writer body = {0};
+            fap_connect_write(&body, &(struct fap_connect){.application_name = "simulator"});
+            send_call(caller, FAP_MQCONN, 0, &body);
+        } else if (segment.header.type == caller->awaited + FAP_REPLY) {
+            write_slice(&caller->joined, segment.body);
+            if (segment.header.flags & FAP_LAST)
+                take_reply(caller, segment.header.big_endian);
+        } else if (segment.header.type != FAP_STATUS) {
+            sim_fail("segment 0x%x came in answer to call 0x%x", segment.header.type,
+                     caller->awaited);
+        }
+    }
+    return input.length - in.rest.length;
+}
+
+static void drained(struct link_handler *handler)
+{
+    (void)handler;
+}
+
+void caller_connect(struct caller *caller, struct machine *machine)
+{
+    caller->handler = (struct link_handler){receive, drained, broken};
+    caller->endpoint = machine_connect(machine, LINK_LOCAL, "");
+    caller->endpoint->link.handler = &caller->handler;
+    struct fap_initial_data terms = {
+        .level = FAP_LEVEL_PLAIN_PASSWORDS,
+        .capabilities = FAP_CAN_MQI | FAP_CAN_SPLIT,
+        .segment_max = FAP_SEGMENT_MAX,
+        .message_max = MQ_MESSAGE_LENGTH_MAX,
+    };
+    struct writer body = {0};
+    fap_initial_data_write(&body, &terms);
+    send_segments(caller, FAP_INITIAL_DATA, writer_slice(&body), slice_of("", 0));
+    writer_free(&body);
+}
+
+void caller_open(struct caller *caller, const char *queue, const char *qmgr, int32_t options)
+{
+    struct mqod od = {.version = 1, .type = MQOT_Q};
+    TEXT_COPY(od.name, queue);
+    TEXT_COPY(od.qmgr, qmgr);
+    struct writer body = {0};
+    mqod_write(&body, &od);
+    write_i32(&body, options);
+    send_call(caller, FAP_MQOPEN, 0, &body);
+}
+
+void caller_put(struct caller *caller, int32_t handle, int32_t options, const struct mqmd *md,
+                struct slice data)
+{
+    struct writer body = {0};
+    mqmd_write(&body, md, 2);
+    mqpmo_write(&body, &(struct mqpmo){.version = 1, .options = options});
+    write_u32(&body, (uint32_t)data.length);
+    write_slice(&body, data);
+    send_call(caller, FAP_MQPUT, handle, &body);
+}
+
+void caller_get(struct caller *caller, int32_t handle, int32_t options, int32_t wait_ms)
+{
+    struct writer body = {0};
+    mqmd_write(&body, &mqmd_default, 2);
+    mqgmo_write(&body, &(struct mqgmo){.version = 3, .options = options, .wait_ms = wait_ms});
+    write_u32(&body, MQ_MESSAGE_LENGTH_MAX);
+    send_call(caller, FAP_MQGET, handle, &body);
+}
+
+void caller_end_unit(struct caller *caller, bool commit)
+{
+    send_call(caller, commit ? FAP_MQCMIT : FAP_MQBACK, 0, &(struct writer){0});
+}

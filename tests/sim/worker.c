@@ -1,0 +1,370 @@
+#include "sim/worker.h"
+
+#include <stdlib.h>
+
+#include "mq/options.h"
+#include "sim/caller.h"
+
+enum {
+    UNIT_MESSAGES_MAX = 12,
+    /* Longer than the network takes to tell a queue manager that the last connection has gone. */
+    RECONNECT_MS_MIN = 100,
+    DEAD_LETTER_HEADER_LENGTH = 172,
+    NO_INPUT = QUEUE_KINDS,
+};
+
+enum call {
+    CALL_NONE,
+    CALL_CONNECT,
+    CALL_OPEN_INPUT,
+    CALL_OPEN_OUTPUT,
+    CALL_GET,
+    CALL_PUT,
+    CALL_COMMIT,
+    CALL_BACK_OUT,
+};
+
+/* Where one connection's puts go. */
+struct output {
+    int32_t handle;
+    enum queue_kind queue;
+    bool grouped;
+    uint32_t stream;
+};
+
+struct worker {
+    struct sim *sim;
+    struct list_node node;
+    struct member *member;
+    struct caller caller;
+    struct timer pause;
+    enum call call;
+    int input; /* an enum queue_kind, or NO_INPUT */
+    bool produces;
+    bool only_holds_open;
+
+    int32_t input_handle;
+    struct output output;
+    uint32_t units_left; /* on this connection */
+    uint32_t unit;
+    bool syncpoint;
+    bool persistent_group;
+    uint32_t group;
+    uint32_t gets_left;
+    uint32_t puts_left;
+    uint32_t got[UNIT_MESSAGES_MAX];
+    uint32_t got_count;
+    bool put_any;
+};
+
+static void resume(struct timer *timer);
+
+static void pause_for(struct worker *worker, int64_t least_ms, int64_t spread_ms)
+{
+    worker->call = CALL_NONE;
+    timer_start(&worker->sim->world->clock, &worker->pause,
+                least_ms + sim_up_to(worker->sim, spread_ms), resume);
+}
+
+static bool in_doubt(const struct worker *worker)
+{
+    return worker->call == CALL_COMMIT || (!worker->syncpoint && worker->call == CALL_PUT);
+}
+
+static void end_connection(struct worker *worker)
+{
+    struct sim *sim = worker->sim;
+    caller_hang_up(&worker->caller);
+    if (worker->unit && in_doubt(worker))
+        audit_cut_off(&sim->audit, worker->unit);
+    else if (worker->unit)
+        audit_decide(&sim->audit, worker->unit, FATE_BACKED_OUT, "it was never committed");
+    sim->audit.cut_direct_gets += worker->call == CALL_GET && !worker->syncpoint;
+    worker->unit = 0;
+    bool takes_leave = !sim->calm && worker->input != NO_INPUT && sim_one_in(sim, 2);
+    pause_for(worker, RECONNECT_MS_MIN, takes_leave ? 6000 : 300);
+}
+
+/* Draining and rescue move messages by design, and one that cannot be read is passed over. */
+static bool stays_in_line(const struct sim *sim, enum queue_kind queue, bool named)
+{
+    return !sim->allowed[FAULT_FAILED_READ] &&
+           (named ||
+            (!sim->allowed[FAULT_DRAIN] && (queue == QUEUE_PLAIN || queue == QUEUE_DIRECT)));
+}
+
+static void open_output(struct worker *worker)
+{
+    static const int32_t bindings[] = {MQOO_BIND_NOT_FIXED, MQOO_BIND_NOT_FIXED, MQOO_BIND_ON_OPEN,
+                                       MQOO_BIND_ON_GROUP};
+    struct sim *sim = worker->sim;
+    enum queue_kind queue = (enum queue_kind)sim_below(sim, QUEUE_DEAD);
+    int32_t binding = queue == QUEUE_HELD ? bindings[2 + sim_below(sim, 2)]
+                                          : bindings[sim_below(sim, ARRAY_LENGTH(bindings))];
+    const struct member *host = sim_any_member(sim);
+    bool named = host->hosts[queue] && queue != QUEUE_HELD && sim_one_in(sim, 3);
+    bool by_plain_channel = worker->member == &sim->members[0] && sim_one_in(sim, 4);
+    if (by_plain_channel)
+        queue = QUEUE_PLAIN;
+    bool one_route = (named || by_plain_channel || binding == MQOO_BIND_ON_OPEN) &&
+                     stays_in_line(sim, queue, named || by_plain_channel);
+    worker->output = (struct output){
+        .queue = queue,
+        .grouped = binding == MQOO_BIND_ON_GROUP || queue == QUEUE_HELD,
+        .stream = one_route ? audit_new_stream(&sim->audit) : 0,
+    };
+    worker->call = CALL_OPEN_OUTPUT;
+    caller_open(&worker->caller, by_plain_channel ? "ONWARD" : queue_names[queue],
+                named && !by_plain_channel ? host->machine->name : "", MQOO_OUTPUT | binding);
+}
+
+static uint32_t pick_length(struct sim *sim)
+{
+    if (sim_one_in(sim, 150))
+        return (uint32_t)sim_below(sim, 150000);
+    return (uint32_t)sim_below(sim, sim_one_in(sim, 8) ? 5000 : 200);
+}
+
+static void put_next(struct worker *worker)
+{
+    struct sim *sim = worker->sim;
+    const struct output *output = &worker->output;
+    bool checks_group = output->grouped && !sim->allowed[FAULT_FAILED_READ] &&
+                        (output->queue == QUEUE_HELD || stays_in_line(sim, output->queue, false));
+    struct audited_message message = {
+        .unit = worker->unit,
+        .stream = output->stream,
+        .group = checks_group ? worker->group : 0,
+        .length = pick_length(sim),
+        .persistent = output->grouped ? worker->persistent_group : !sim_one_in(sim, 5),
+        .expires = !output->grouped && sim_one_in(sim, 40),
+        .read_outside_syncpoint = output->queue == QUEUE_DIRECT,
+    };
+    struct mqmd md = mqmd_default;
+    md.persistence = message.persistent;
+    md.priority = output->stream ? 4 : (int32_t)sim_below(sim, 10);
+    md.expiry = message.expires ? 1 + (int32_t)sim_below(sim, 30) : MQEI_UNLIMITED;
+    worker->puts_left--;
+    if (output->grouped)
+        md.flags = worker->puts_left ? MQMF_MSG_IN_GROUP : MQMF_LAST_MSG_IN_GROUP;
+
+    struct writer body = {0};
+    uint32_t serial = audit_new_message(&sim->audit, &message, &body);
+    sim_trace(sim, "%s: unit %u puts message %u to %s%s", worker->member->machine->name,
+              worker->unit, serial, queue_names[output->queue],
+              message.persistent ? "" : " (not persistent)");
+    worker->call = CALL_PUT;
+    worker->put_any = true;
+    caller_put(&worker->caller, output->handle,
+               (worker->syncpoint ? MQPMO_SYNCPOINT : 0) |
+                   (output->grouped ? MQPMO_LOGICAL_ORDER : 0),
+               &md, writer_slice(&body));
+    writer_free(&body);
+}
+
+static void go_on(struct worker *worker)
+{
+    struct sim *sim = worker->sim;
+    if (worker->gets_left > 0) {
+        worker->gets_left--;
+        worker->call = CALL_GET;
+        caller_get(&worker->caller, worker->input_handle,
+                   MQGMO_WAIT | (worker->syncpoint ? MQGMO_SYNCPOINT : 0),
+                   worker->got_count > 0 ? 0 : 3000);
+    } else if (worker->puts_left > 0) {
+        put_next(worker);
+    } else {
+        bool commit = sim->calm || !sim_one_in(sim, 8);
+        worker->call = commit ? CALL_COMMIT : CALL_BACK_OUT;
+        caller_end_unit(&worker->caller, commit);
+    }
+    if (!sim->calm && sim_one_in(sim, 200))
+        end_connection(worker);
+}
+
+static void begin_unit(struct worker *worker)
+{
+    struct sim *sim = worker->sim;
+    bool gets = worker->input != NO_INPUT;
+    bool puts = worker->output.handle && !sim->calm;
+    if ((!sim->calm && worker->units_left-- == 0) || (!gets && !puts)) {
+        end_connection(worker);
+        return;
+    }
+    if (worker->only_holds_open) {
+        pause_for(worker, 100, 500);
+        return;
+    }
+    worker->unit = audit_new_unit(&sim->audit);
+    worker->syncpoint =
+        gets ? worker->input != QUEUE_DIRECT : worker->output.grouped || sim_one_in(sim, 2);
+    worker->gets_left = !gets               ? 0
+                        : worker->syncpoint ? 1 + (uint32_t)sim_below(sim, UNIT_MESSAGES_MAX)
+                                            : 1;
+    worker->puts_left = !puts ? 0
+                        : worker->syncpoint
+                            ? 1 + (uint32_t)sim_below(sim, gets ? 2 : UNIT_MESSAGES_MAX)
+                            : 1;
+    worker->group = ++sim->audit.groups;
+    worker->persistent_group = !sim_one_in(sim, 5);
+    worker->got_count = 0;
+    worker->put_any = false;
+    go_on(worker);
+}
+
+static void resume(struct timer *timer)
+{
+    struct worker *worker = CONTAINER_OF(timer, struct worker, pause);
+    struct machine *machine = worker->member->machine;
+    if (worker->caller.endpoint) {
+        begin_unit(worker);
+    } else if (worker->input == NO_INPUT && worker->sim->calm) {
+        return;
+    } else if (!machine->node || machine->frozen) {
+        pause_for(worker, RECONNECT_MS_MIN, 300);
+    } else {
+        worker->call = CALL_CONNECT;
+        worker->output.handle = 0;
+        worker->units_left = 1 + (uint32_t)sim_below(worker->sim, 25);
+        caller_connect(&worker->caller, machine);
+    }
+}
+
+static void end_unit(struct worker *worker, enum fate fate, const char *evidence)
+{
+    struct sim *sim = worker->sim;
+    sim_trace(sim, "%s: unit %u: %s", worker->member->machine->name, worker->unit, evidence);
+    audit_decide(&sim->audit, worker->unit, fate, evidence);
+    for (uint32_t i = 0; fate == FATE_BACKED_OUT && i < worker->got_count; i++)
+        audit_message(&sim->audit, worker->got[i])->backouts++;
+    worker->unit = 0;
+    pause_for(worker, 0,
+              worker->input == NO_INPUT ? sim->think_ms
+              : sim->calm               ? 0
+                                        : sim->think_ms / 8);
+}
+
+static void note_message(struct worker *worker, const struct reply *reply)
+{
+    struct sim *sim = worker->sim;
+    bool dead = worker->input == QUEUE_DEAD;
+    struct reader in = reader_of(reply->data);
+    read_slice(&in, dead ? DEAD_LETTER_HEADER_LENGTH : 0);
+    uint32_t serial = audit_sighting(&sim->audit, worker->unit, in.rest,
+                                     (int)(worker->member - sim->members), dead);
+    sim_trace(sim, "%s: unit %u gets message %u from %s", worker->member->machine->name,
+              worker->unit, serial, queue_names[worker->input]);
+    const struct audited_message *message = audit_message(&sim->audit, serial);
+    if (reply->md.backout_count < message->backouts && worker->input == QUEUE_PLAIN &&
+        !sim->allowed[FAULT_DRAIN])
+        sim_fail("message %u was backed out %d times, yet its count is %d", serial,
+                 message->backouts, reply->md.backout_count);
+    sim->events[EVENT_DEAD_LETTER] += dead;
+    worker->got[worker->got_count++] = serial;
+}
+
+static void message_call_done(struct worker *worker, const struct reply *reply)
+{
+    bool failed = reply->completion == MQCC_FAILED;
+    if (worker->call == CALL_GET && !failed)
+        note_message(worker, reply);
+    if (!worker->syncpoint || (failed && worker->got_count == 0 && !worker->put_any)) {
+        end_unit(worker, failed ? FATE_BACKED_OUT : FATE_COMMITTED,
+                 failed ? "its one call failed" : "its one call was acknowledged");
+    } else if (failed && worker->call == CALL_PUT) {
+        end_connection(worker);
+    } else {
+        worker->gets_left = failed ? 0 : worker->gets_left;
+        go_on(worker);
+    }
+}
+
+static void opened(struct worker *worker, int32_t handle)
+{
+    if (worker->call == CALL_OPEN_INPUT)
+        worker->input_handle = handle;
+    if (worker->call == CALL_OPEN_OUTPUT)
+        worker->output.handle = handle;
+    if (worker->call == CALL_CONNECT && worker->input != NO_INPUT) {
+        worker->call = CALL_OPEN_INPUT;
+        caller_open(&worker->caller, queue_names[worker->input], "", MQOO_INPUT_SHARED);
+    } else if (worker->call != CALL_OPEN_OUTPUT && worker->produces && !worker->sim->calm) {
+        open_output(worker);
+    } else {
+        begin_unit(worker);
+    }
+}
+
+static void replied(struct caller *caller, const struct reply *reply)
+{
+    struct worker *worker = CONTAINER_OF(caller, struct worker, caller);
+    bool ends_unit = worker->call == CALL_COMMIT || worker->call == CALL_BACK_OUT;
+    if (reply->completion == MQCC_FAILED && reply->reason != MQRC_NO_MSG_AVAILABLE)
+        sim_trace(worker->sim, "%s: unit %u: reason %d", worker->member->machine->name,
+                  worker->unit, reply->reason);
+    if (!caller->endpoint || (reply->completion == MQCC_FAILED && worker->call < CALL_GET))
+        end_connection(worker);
+    else if (ends_unit && reply->reason != MQRC_NONE)
+        sim_fail("unit %u could not be ended: reason %d", worker->unit, reply->reason);
+    else if (worker->call == CALL_COMMIT)
+        end_unit(worker, FATE_COMMITTED, "its commit was acknowledged");
+    else if (worker->call == CALL_BACK_OUT)
+        end_unit(worker, FATE_BACKED_OUT, "it was backed out");
+    else if (worker->call >= CALL_GET)
+        message_call_done(worker, reply);
+    else
+        opened(worker, reply->handle);
+}
+
+static void add_worker(struct member *member, int input, bool produces)
+{
+    struct worker *worker = NEW(struct worker);
+    *worker = (struct worker){
+        .sim = member->sim,
+        .member = member,
+        .caller.replied = replied,
+        .input = input,
+        .produces = produces,
+        .only_holds_open = input == QUEUE_HELD,
+    };
+    list_append(&member->sim->workers, &worker->node);
+    /* Some consumers start late, so that backlogs build up and pin old segments. */
+    pause_for(worker, 0, input != NO_INPUT && sim_one_in(member->sim, 3) ? 20000 : 500);
+}
+
+void workers_begin(struct sim *sim)
+{
+    for (size_t i = 0; i < sim->member_count; i++) {
+        struct member *member = &sim->members[i];
+        for (int queue = 0; queue < QUEUE_KINDS; queue++) {
+            if (member->hosts[queue])
+                add_worker(member, queue, queue == QUEUE_PLAIN && sim_one_in(sim, 2));
+        }
+    }
+    for (uint64_t producers = 2 + sim_below(sim, 4); producers > 0; producers--)
+        add_worker(sim_any_member(sim), NO_INPUT, true);
+}
+
+void workers_read_held_queues(struct sim *sim)
+{
+    LIST_EACH (worker, &sim->workers, struct worker, node)
+        worker->only_holds_open = false;
+}
+
+bool workers_at_rest(const struct sim *sim)
+{
+    LIST_EACH (worker, &sim->workers, struct worker, node) {
+        if (worker->unit && (worker->got_count > 0 || worker->put_any))
+            return false;
+    }
+    return true;
+}
+
+void workers_free(struct sim *sim)
+{
+    LIST_EACH (worker, &sim->workers, struct worker, node) {
+        caller_hang_up(&worker->caller);
+        timer_stop(&worker->pause);
+        free(worker);
+    }
+}
