@@ -12,7 +12,7 @@ foreach(source IN LISTS unit_tests)
   cmake_path(GET source PARENT_PATH room)
   cmake_path(GET source STEM stem)
   add_executable(${room}_${stem} unit/${source})
-  target_link_libraries(${room}_${stem} PRIVATE fakes PkgConfig::CMOCKA)
+  target_link_libraries(${room}_${stem} PRIVATE fakes covey_${room} PkgConfig::CMOCKA)
   add_test(NAME ${room}_${stem} COMMAND ${room}_${stem})
 endforeach()
 
