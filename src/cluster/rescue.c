@@ -5,6 +5,7 @@
 #include "cluster/publication.h"
 #include "cluster/rescuer.h"
 #include "cluster/suspension.h"
+#include "qmgr/groups.h"
 #include "qmgr/queue.h"
 
 enum {
@@ -148,8 +149,7 @@ struct rescue_view rescue_describe(struct cluster *cluster, const struct object 
     rescue_targets_free(&targets);
 
     bool moves_bound = view.draining || attr_int(queue->attributes, ATTR_RESCUE) == RESCUE_ALL;
-    for (const struct entry *entry = queue_next(queue->queue, 0);
-         entry && view.examined < EXAMINED_MAX;
+    for (struct entry *entry = queue_next(queue->queue, 0); entry && view.examined < EXAMINED_MAX;
          entry = queue_next(queue->queue, entry_position(entry))) {
         view.examined++;
         if (entry->binding == BINDING_NAMED)
@@ -157,7 +157,7 @@ struct rescue_view rescue_describe(struct cluster *cluster, const struct object 
         else if (entry->binding == BINDING_ON_OPEN && !moves_bound)
             view.bound++;
         else
-            view.grouped += entry->id_hashes[ID_GROUP] != 0;
+            view.grouped += entry->id_hashes[ID_GROUP] && group_wholeness(entry) != GROUP_WHOLE;
     }
     return view;
 }

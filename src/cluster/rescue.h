@@ -26,7 +26,7 @@ struct rescue_view {
     uint32_t examined;
     uint32_t addressed_here; /* by this queue manager's name, so they always stay */
     uint32_t bound;          /* on open, so RESCUE(YES) leaves them; 0 when they may move */
-    uint32_t grouped;        /* they wait until their group is whole, or the queue is quiet */
+    uint32_t grouped;        /* in a group that is not whole, so they wait for the rest */
 };
 
 /* For a local queue. It changes nothing. */

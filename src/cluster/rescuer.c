@@ -15,7 +15,6 @@ enum {
     WINDOW_MAX = 1024,
     ENTRIES_PER_TURN = 4000,
     PINS_MAX = 10 * 1000,
-    QUIET_MS_MIN = 1000,
 };
 
 /* One run of the rescuer. */
@@ -157,29 +156,6 @@ static bool may_move(const struct pass *pass, const struct entry *entry)
 
 static void work(struct timer *timer);
 
-static void became_quiet(struct timer *timer)
-{
-    struct rescuer *rescuer = CONTAINER_OF(timer, struct rescuer, quiet);
-    rescuer->examined_to = 0;
-    rescuer_work_soon(rescuer);
-}
-
-/* Many programs never mark a group's last message. Once nothing is being put, what there is of
- * such a group moves together, and any more of it follows to the same place. */
-static bool is_quiet(const struct pass *pass)
-{
-    const struct queue_status *status = &pass->queue->status;
-    int64_t interval_ms = MAX(
-        1000 * (int64_t)attr_int(pass->queue->object->attributes, ATTR_RESCUEINT), QUIET_MS_MIN);
-    int64_t since_ms = pass->qm->scheduler->now_ms - pass->rescuer->last_unfinished_ms;
-    if (since_ms >= interval_ms && status->uncommitted == status->leaving)
-        return true;
-    if (!timer_pending(&pass->rescuer->quiet))
-        timer_start(pass->qm->scheduler, &pass->rescuer->quiet,
-                    since_ms < interval_ms ? interval_ms - since_ms : interval_ms, became_quiet);
-    return false;
-}
-
 static struct entry *next_in_group(const struct pass *pass, uint32_t hash, position after,
                                    bool *later)
 {
@@ -187,30 +163,37 @@ static struct entry *next_in_group(const struct pass *pass, uint32_t hash, posit
     return id_index_find(pass->queue, hashes, after, later);
 }
 
-static enum step check_group(const struct pass *pass, struct entry *first)
+static enum step check_member(const struct pass *pass, struct entry *member)
 {
-    bool later = false;
-    uint32_t hash = first->id_hashes[ID_GROUP];
-    /* The group was examined at its first message, and stayed. */
-    if (next_in_group(pass, hash, 0, &later) != first)
-        return later ? STEP_LATER : STEP_STAYS;
-    for (struct entry *member = first; member;
-         member = next_in_group(pass, hash, entry_position(member), &later)) {
-        if (!may_move(pass, member))
-            return STEP_STAYS;
-    }
-    enum wholeness wholeness = group_wholeness(first);
+    if (!may_move(pass, member))
+        return STEP_STAYS;
+    enum wholeness wholeness = member->id_hashes[ID_GROUP] ? group_wholeness(member) : GROUP_WHOLE;
     if (wholeness == GROUP_UNKNOWN_YET)
         return STEP_LATER;
-    return wholeness == GROUP_WHOLE || is_quiet(pass) ? STEP_MOVED : STEP_STAYS;
+    return wholeness == GROUP_WHOLE ? STEP_MOVED : STEP_STAYS;
+}
+
+/* Part of a group never moves, since the rest may yet arrive here. Groups whose ids share a hash
+ * move or stay as one. Sets *first to the earliest of what would move. */
+static enum step check(const struct pass *pass, struct entry *entry, struct entry **first)
+{
+    uint32_t hash = entry->id_hashes[ID_GROUP];
+    enum step step = check_member(pass, entry);
+    *first = entry;
+    if (step != STEP_MOVED || !hash)
+        return step;
+    bool later = false;
+    *first = next_in_group(pass, hash, 0, &later);
+    for (struct entry *member = *first; member && step == STEP_MOVED;
+         member = next_in_group(pass, hash, entry_position(member), &later))
+        step = check_member(pass, member);
+    return later ? STEP_LATER : step;
 }
 
 static enum step examine(const struct pass *pass, struct entry *entry)
 {
     uint32_t group = entry->id_hashes[ID_GROUP];
-    enum step step = !may_move(pass, entry) ? STEP_STAYS
-                     : group                ? check_group(pass, entry)
-                                            : STEP_MOVED;
+    enum step step = check(pass, entry, &entry);
     if (step != STEP_MOVED)
         return step;
 
@@ -278,17 +261,15 @@ static void work(struct timer *timer)
         pass.targets = workload_rescue_targets(cluster, rescuer->queue, rescuer->draining);
     recall_misdirected(&pass);
 
-    /* A group is examined at its first message, so a new member means starting again. */
     uint64_t situation = situation_of(&pass);
-    if (pass.queue->group_offered)
-        rescuer->last_unfinished_ms = cluster->qm->scheduler->now_ms;
-    if (situation != rescuer->situation || pass.queue->group_offered)
+
+    if (situation != rescuer->situation)
         rescuer->examined_to = 0;
     else if (pass.queue->first_offered)
         rescuer->examined_to = MIN(rescuer->examined_to, pass.queue->first_offered - 1);
     rescuer->situation = situation;
     pass.queue->first_offered = 0;
-    pass.queue->group_offered = false;
+
     if (pass.targets.preferred > 0)
         send_more(&pass);
     rescue_targets_free(&pass.targets);
@@ -306,7 +287,7 @@ void rescuer_free(struct rescuer *rescuer)
         return;
     timer_stop(&rescuer->linger);
     timer_stop(&rescuer->work);
-    timer_stop(&rescuer->quiet);
+
     clear_pins(rescuer);
     free(rescuer);
 }

@@ -16,12 +16,11 @@ struct rescuer {
     bool open;
     struct timer linger; /* pending while a consumer that has gone still counts */
     struct timer work;
-    struct timer quiet; /* until groups that are not whole may move */
 
     position examined_to;
-    uint64_t situation;         /* when it changes, what was passed over is examined again */
-    uint32_t window;            /* how many may be leaving; it grows while the target takes them */
-    int64_t last_unfinished_ms; /* when a message of a group last arrived */
+    uint64_t situation; /* when it changes, what was passed over is examined again */
+    uint32_t window;    /* how many may be leaving; it grows while the target takes them */
+
     uint64_t turns;
     struct map pins; /* which channel each handle's messages take */
 };

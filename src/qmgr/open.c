@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "qmgr/access.h"
 #include "qmgr/connection.h"
+#include "qmgr/delivery.h"
 #include "qmgr/dynamic_queue.h"
 #include "qmgr/log.h"
 #include "qmgr/queue.h"
@@ -132,59 +133,47 @@ static enum reason claim_input(const struct handle *handle, bool *exclusive)
     return taken ? MQRC_OBJECT_IN_USE : MQRC_NONE;
 }
 
-/* The definition that supplies defaults: the one that was named, or else any instance. */
-static const struct attributes *defaults_of(struct qmgr *qm, const struct destination *destination)
-{
-    if (destination->named)
-        return destination->named->attributes;
-    if (destination->kind == TO_CLUSTER_QUEUE)
-        return qm->router->describe_queue(qm->router, destination->queue);
-    return destination->local ? destination->local->attributes : NULL;
-}
-
 static int32_t default_of(const struct attributes *attributes, enum attr attr)
 {
     return attributes && attributes_have(attributes, attr) ? attr_int(attributes, attr) : -1;
 }
 
-static enum binding binding_of(int32_t options, const struct attributes *defaults)
-{
-    int32_t as_defined = options & ANY_BINDING ? -1 : default_of(defaults, ATTR_DEFBIND);
-    if ((options & MQOO_BIND_NOT_FIXED) || as_defined == MQBND_BIND_NOT_FIXED)
-        return BINDING_NOT_FIXED;
-    if ((options & MQOO_BIND_ON_GROUP) || as_defined == MQBND_BIND_ON_GROUP)
-        return BINDING_ON_GROUP;
-    return BINDING_ON_OPEN;
-}
-
 static enum reason bind_handle(struct handle *handle, const struct attributes *defaults)
 {
     struct qmgr *qm = handle->connection->qm;
-    enum destination_kind kind = handle->destination.kind;
-    if (!(handle->options & MQOO_OUTPUT) || (kind != TO_CLUSTER_QUEUE && kind != TO_CLUSTER_QMGR))
+    const struct destination *destination = &handle->destination;
+    if (!(handle->options & MQOO_OUTPUT) ||
+        (destination->kind != TO_CLUSTER_QMGR && !destination_takes_binding(destination)))
         return MQRC_NONE;
     handle->binding = binding_of(handle->options, defaults);
     if (handle->binding != BINDING_ON_OPEN)
         return MQRC_NONE;
-    handle->bound = true;
-    handle->binding_id = qmgr_unique(qm);
+    handle->put.bound = true;
+    handle->put.binding_id = qmgr_unique(qm);
     enum reason reason =
-        destination_choose(qm, &handle->destination, NULL, false, &handle->placement);
+        destination_choose(qm, destination, (struct choice_terms){0}, &handle->put.placement);
     return reason == MQRC_PUT_INHIBITED ? MQRC_CLUSTER_PUT_INHIBITED : reason;
 }
 
 static void report_names(const struct handle *handle, struct mqi_call *call)
 {
     const struct destination *destination = &handle->destination;
+    const struct placement *placement = &handle->put.placement;
     const struct qmgr *qm = handle->connection->qm;
+    const char *queue = destination->queue;
     const char *qmgr = destination->qmgr;
     if (!(handle->options & (MQOO_ANY_INPUT | MQOO_BROWSE | MQOO_OUTPUT)))
         return;
-    if (destination->kind == TO_LOCAL_QUEUE || handle->placement.local)
+    const struct object *local = placement->xmitq ? placement->xmitq->object : destination->local;
+    if ((handle->options & MQOO_RESOLVE_LOCAL_Q) && local) {
+        queue = local->name;
         qmgr = qm->name;
-    else if (handle->bound)
-        qmgr = handle->placement.address.qmgr;
-    TEXT_COPY(call->resolved_queue, destination->queue);
+    } else if (destination->kind == TO_LOCAL_QUEUE || placement->local) {
+        qmgr = qm->name;
+    } else if (handle->put.bound) {
+        qmgr = placement->address.qmgr;
+    }
+    TEXT_COPY(call->resolved_queue, queue);
     TEXT_COPY(call->resolved_qmgr, qmgr);
 }
 
@@ -221,7 +210,7 @@ static enum reason open_handle(struct mqi_call *call, struct handle *handle)
         return reason;
 
     const struct attributes *defaults =
-        call->object.type == MQOT_Q ? defaults_of(qm, &handle->destination) : NULL;
+        call->object.type == MQOT_Q ? destination_defaults(qm, &handle->destination) : NULL;
     reason = bind_handle(handle, defaults);
     if (reason != MQRC_NONE)
         return reason;
@@ -303,8 +292,10 @@ void mqi_close(struct mqi_connection *connection, struct mqi_call *call)
         call_finish(call, reason);
         return;
     }
-    if (order_unfinished(&handle->order))
-        call_warn(call, order_unfinished(&handle->order));
+    if (order_unfinished(&handle->put.order))
+        call_warn(call, order_unfinished(&handle->put.order));
+    else if (order_unfinished(&handle->get_order))
+        call_warn(call, order_unfinished(&handle->get_order));
     bool logged = deletion && handle->queue->id != 0;
     handle_close(handle);
     if (logged)

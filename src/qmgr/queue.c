@@ -8,6 +8,7 @@
 #include "qmgr/groups.h"
 #include "qmgr/log.h"
 #include "qmgr/router.h"
+#include "qmgr/waiting_reports.h"
 
 static struct entry *entry_of(const struct tree_node *node)
 {
@@ -36,6 +37,7 @@ struct queue *queue_new(struct qmgr *qm, struct object *object)
     queue->object = object;
     queue->id = object->record ? object->record->item.id : 0;
     queue->earliest_expiry_ms = NEVER;
+    waiting_reports_attach(queue);
     for (int kind = 0; kind < ID_KIND_COUNT; kind++)
         queue->indexes[kind] = (struct id_index){.queue = queue, .kind = (enum id_kind)kind};
     return queue;
@@ -82,13 +84,15 @@ static void enter_order(struct entry *entry)
     tree_insert(&queue->available, &entry->order, &place, compare_position);
     queue->offers++;
     queue->first_offered = queue->first_offered ? MIN(queue->first_offered, place) : place;
-    queue->group_offered |= entry->id_hashes[ID_GROUP] != 0;
+
     for (int kind = 0; kind < ID_KIND_COUNT; kind++)
         id_index_add(&queue->indexes[kind], entry);
     groups_add(queue, entry);
     if (entry->is_outbound)
         route_add(queue->qm, entry->outbound);
     expiry_watch(queue, entry);
+    if (queue->waiting_reports)
+        waiting_reports_notice(queue);
     waiters_notice(queue, entry);
     tell_watcher(queue);
 }
@@ -227,6 +231,8 @@ void queue_free(struct queue *queue)
 {
     timer_stop(&queue->sweep);
     timer_stop(&queue->waiters.serve);
+    timer_stop(&queue->waiters.next_turn);
+    waiting_reports_free(queue);
     for (int kind = 0; kind < ID_KIND_COUNT; kind++)
         id_index_free(&queue->indexes[kind]);
     groups_free(queue);

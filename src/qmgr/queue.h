@@ -21,13 +21,18 @@ struct queue {
     struct waiters waiters;
     struct list handles;
     bool exclusive;
-    /* While the router wants to hear of arrivals, it also gets, and clears, these two. */
+    /* While the router wants to hear of arrivals, it also gets, and clears, the earliest one's
+     * position. */
     bool watched;
     position first_offered;
-    bool group_offered;
+
     mq_user creator; /* of a dynamic queue */
 
+    struct waiting_reports *waiting_reports; /* only on the queue that holds those */
+
     struct timer sweep;
+    struct waiter sweeper; /* while the sweep waits for a body */
+    bool sweeping;
     position swept_to;
     int64_t earliest_expiry_ms;
 };

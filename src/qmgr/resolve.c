@@ -4,7 +4,6 @@
 #include "qmgr/queue.h"
 
 enum {
-    DEFINITIONS_MAX = 8, /* queue manager aliases can form a loop */
     REPOSITORY_WAIT_MS = 10 * 1000,
     /* With an instance here the answer only refines the choice. */
     REFINING_WAIT_MS = 1000,
@@ -16,6 +15,7 @@ struct resolver {
     struct destination *to;
     bool aliased;
     bool finished;
+    size_t followed_count;
 };
 
 static enum reason finish(struct resolver *r, enum destination_kind kind, struct object *local)
@@ -24,6 +24,12 @@ static enum reason finish(struct resolver *r, enum destination_kind kind, struct
     r->to->local = local;
     r->finished = true;
     return MQRC_NONE;
+}
+
+static void note_followed(struct resolver *r, const struct object *definition)
+{
+    if (r->request->followed)
+        r->request->followed[r->followed_count++] = definition;
 }
 
 static enum reason use_transmission_queue(struct resolver *r, const char *name)
@@ -82,6 +88,7 @@ static enum reason step_qmgr(struct resolver *r)
         return use_transmission_queue(r, object->name);
     if (object->type != OBJECT_QREMOTE || *attr_text(object->attributes, ATTR_RNAME))
         return MQRC_UNKNOWN_REMOTE_Q_MGR;
+    note_followed(r, object);
     return follow_remote_qmgr(r, object->attributes);
 }
 
@@ -127,6 +134,7 @@ static enum reason step_queue(struct resolver *r)
     if (object->queue)
         return object_is_advertised(object) ? resolve_cluster_queue(r, object)
                                             : finish(r, TO_LOCAL_QUEUE, object);
+    note_followed(r, object);
     if (object->type == OBJECT_QREMOTE)
         return follow_remote_queue(r, object->attributes);
     if (r->aliased)
@@ -149,7 +157,7 @@ enum reason resolve(struct qmgr *qm, struct resolution *request, struct destinat
     TEXT_COPY(destination->queue, request->queue);
     TEXT_COPY(destination->qmgr, request->qmgr);
 
-    struct resolver r = {qm, request, destination, false, false};
+    struct resolver r = {qm, request, destination, false, false, 0};
     enum reason reason = MQRC_NONE;
     for (int steps = 0; reason == MQRC_NONE && !r.finished; steps++) {
         bool remote = *destination->qmgr && !text_equal(destination->qmgr, qm->name);
@@ -164,9 +172,9 @@ enum reason resolve(struct qmgr *qm, struct resolution *request, struct destinat
 }
 
 enum reason destination_choose(struct qmgr *qm, const struct destination *destination,
-                               const struct placement *bound, bool from_cluster_channel,
-                               struct placement *placement)
+                               struct choice_terms terms, struct placement *placement)
 {
+    const struct placement *bound = terms.bound;
     *placement = (struct placement){0};
     if (destination->kind == TO_MODEL_QUEUE)
         return MQRC_Q_TYPE_ERROR;
@@ -189,7 +197,8 @@ enum reason destination_choose(struct qmgr *qm, const struct destination *destin
         .qmgr = destination->qmgr,
         .local = destination->local,
         .bound = bound ? &bound->address : NULL,
-        .from_cluster_channel = from_cluster_channel,
+        .from_cluster_channel = terms.from_cluster_channel,
+        .affinity = terms.affinity,
     };
     return qm->router->choose(qm->router, &request, placement);
 }

@@ -20,6 +20,10 @@ struct destination {
     struct object *local; /* the local queue, instance, model or transmission queue */
 };
 
+enum {
+    DEFINITIONS_MAX = 8 /* queue manager aliases can form a loop */
+};
+
 struct resolution {
     const char *queue;
     const char *qmgr;
@@ -27,16 +31,25 @@ struct resolution {
     bool out_of_time;      /* the repositories did not answer: go by what is known */
     struct lookup *waiter; /* may be NULL */
     int64_t wait_ms;       /* set: how long the answer is worth waiting for */
+    /* If not NULL, gets the aliases, remote definitions and models that were met, in order. It
+     * holds DEFINITIONS_MAX. */
+    const struct object **followed;
 };
 
 /* MQRC_CALL_IN_PROGRESS means that the repositories are being asked. Resolve again once the
  * waiter is answered, or after wait_ms with out_of_time set. */
 enum reason resolve(struct qmgr *qm, struct resolution *request, struct destination *destination);
 
-/* Where one message goes. `bound` is an earlier choice to keep, or NULL. */
+/* What bears on one choice beside the names. */
+struct choice_terms {
+    const struct placement *bound; /* an earlier choice to keep, or NULL */
+    bool from_cluster_channel;
+    uint64_t affinity; /* see struct placement_request */
+};
+
+/* Where one message goes. */
 enum reason destination_choose(struct qmgr *qm, const struct destination *destination,
-                               const struct placement *bound, bool from_cluster_channel,
-                               struct placement *placement);
+                               struct choice_terms terms, struct placement *placement);
 
 static inline struct target placement_target(const struct placement *placement)
 {

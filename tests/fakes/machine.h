@@ -106,6 +106,8 @@ struct endpoint {
 
 /* Connects a test to a running queue manager, as its owner for LINK_LOCAL. */
 struct endpoint *machine_connect(struct machine *machine, enum link_kind kind, const char *address);
+/* Gives a test the far end of a link that a machine has just dialed. */
+struct endpoint *endpoint_answer(struct link *dialed);
 void endpoint_send(struct endpoint *endpoint, struct slice bytes);
 /* Call after clearing not_reading. */
 void endpoint_wake(struct endpoint *endpoint);

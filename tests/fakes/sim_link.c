@@ -264,6 +264,15 @@ struct endpoint *machine_connect(struct machine *machine, enum link_kind kind, c
     return endpoint;
 }
 
+struct endpoint *endpoint_answer(struct link *dialed)
+{
+    struct endpoint *caller = endpoint_of(dialed);
+    caller->dialing[0] = '\0';
+    caller->other = endpoint_new(caller->world, NULL, LINK_PEER);
+    caller->other->other = caller;
+    return caller->other;
+}
+
 void endpoint_send(struct endpoint *endpoint, struct slice bytes)
 {
     write_slice(&endpoint->link.output, bytes);

@@ -33,12 +33,14 @@ static void restart(struct timer *timer)
     if (dies)
         sim_disk_halt_after(machine->disk, sim_below(sim, 40));
     sim_trace(sim, "%s: starting", machine->name);
+    uint64_t faults_before = sim_disk_counters(machine->disk)->faults;
     if (machine_start(machine)) {
         sim->events[EVENT_RESTART]++;
         check_definitions_survived(member);
         return;
     }
-    if (!sim_disk_halted(machine->disk))
+    if (!sim_disk_halted(machine->disk) &&
+        sim_disk_counters(machine->disk)->faults == faults_before)
         sim_fail("%s cannot start: %s", machine->name, machine->failure.text);
     sim->events[EVENT_RECOVERY_CRASH]++;
     if (sim_one_in(sim, 2))
