@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "qmgr/arrival.h"
 #include "qmgr/body_cache.h"
+#include "qmgr/expiry.h"
 #include "qmgr/queue.h"
 
 enum {
@@ -45,8 +46,7 @@ static void batch_free(struct batch *batch)
 static bool on_last_try(const struct transfer *transfer, const struct lane *lane)
 {
     /* One that is being rescued can simply stay where it is. */
-    return !lane->route->address.rescue &&
-           lane->refusals >= transfer->put_retries;
+    return !lane->route->address.rescue && lane->refusals >= transfer->put_retries;
 }
 
 /* The channel cannot carry it, so this end refuses it on the receiver's behalf. */
@@ -111,7 +111,8 @@ static bool gather(struct transfer *transfer, struct batch *batch)
            batch->bytes < transfer->batch_bytes_max) {
         struct entry *entry = outlet_next(transfer->outlet);
         if (entry && entry_expired(qm, entry)) {
-            queue_discard(entry);
+            if (expiry_drop(entry) != EXPIRY_DROPPED)
+                break;
             continue;
         }
         struct blob *body = entry ? body_of(qm, entry, true) : NULL;

@@ -21,6 +21,11 @@ static const size_t number_fields[] = {
     offsetof(struct mqmd, original_length),
 };
 
+enum {
+    BY_ADMINISTRATOR = 1,
+    MAY_REPORT = 2,
+};
+
 struct field {
     size_t offset;
     size_t size;
@@ -92,7 +97,8 @@ struct blob *message_encode(const struct message *message)
     struct writer header = {.bytes = space, .capacity = sizeof space};
     write_descriptor(&header, &message->md);
     write_text(&header, message->putter);
-    write_u8(&header, message->putter_is_administrator);
+    write_u8(&header, (message->putter_is_administrator ? BY_ADMINISTRATOR : 0) |
+                          (message->may_report ? MAY_REPORT : 0));
     write_u8(&header, (uint8_t)message->binding);
     write_varint(&header, message->binding_id);
     REQUIRE(header.bytes == space);
@@ -110,7 +116,9 @@ bool message_decode(struct slice bytes, struct message *message)
     *message = (struct message){0};
     read_descriptor(&in, &message->md);
     read_text(&in, message->putter, sizeof message->putter);
-    message->putter_is_administrator = read_u8(&in) != 0;
+    uint8_t standing = read_u8(&in);
+    message->putter_is_administrator = standing & BY_ADMINISTRATOR;
+    message->may_report = standing & MAY_REPORT;
     uint8_t binding = read_u8(&in);
     message->binding = binding < BINDING_COUNT ? (enum binding)binding : BINDING_NAMED;
     message->binding_id = read_varint(&in);

@@ -6,7 +6,7 @@
 
 /* How a message's destination was chosen, which decides whether it may be sent elsewhere. */
 enum binding {
-    BINDING_NAMED,     /* addressed to one queue manager, or to a queue in no cluster */
+    BINDING_NAMED,     /* addressed to one queue manager by name */
     BINDING_NOT_FIXED, /* chosen for this message alone */
     BINDING_ON_OPEN,
     BINDING_ON_GROUP,
@@ -19,10 +19,19 @@ struct message {
      * a message from another queue manager. */
     mq_user putter;
     bool putter_is_administrator;
+    /* Its putter, and each channel that has brought it since, may put to its reply-to queue. */
+    bool may_report;
     enum binding binding;
     uint64_t binding_id; /* shared by the messages that were bound together */
     struct slice data;
 };
+
+/* For one that is given a destination by name, whatever chose the last one. */
+static inline void message_unbind(struct message *message)
+{
+    message->binding = BINDING_NAMED;
+    message->binding_id = 0;
+}
 
 /* More than any encoded message needs beside its data. */
 enum {

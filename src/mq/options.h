@@ -136,9 +136,17 @@ enum {
     MQRO_PASS_MSG_ID = 0x80,
     MQRO_COA = 0x100,
     MQRO_COD = 0x800,
+    MQRO_PASS_DISCARD_AND_EXPIRY = 0x4000,
     MQRO_EXPIRATION = 0x200000,
     MQRO_EXCEPTION = 0x1000000,
     MQRO_DISCARD_MSG = 0x8000000,
+};
+
+/* Feedback */
+enum {
+    MQFB_EXPIRATION = 258,
+    MQFB_COA = 259,
+    MQFB_COD = 260,
 };
 
 /* Values with a meaning of their own */

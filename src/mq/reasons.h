@@ -99,12 +99,18 @@ enum completion {
     X(CALL_IN_PROGRESS, 2219)                                                                      \
     X(INCOMPLETE_GROUP, 2241)                                                                      \
     X(INCOMPLETE_MSG, 2242)                                                                        \
+    X(INCONSISTENT_CCSIDS, 2243)                                                                   \
+    X(INCONSISTENT_ENCODINGS, 2244)                                                                \
     X(INCONSISTENT_UOW, 2245)                                                                      \
+    X(INVALID_MSG_UNDER_CURSOR, 2246)                                                              \
     X(MATCH_OPTIONS_ERROR, 2247)                                                                   \
+    X(MDE_ERROR, 2248)                                                                             \
     X(MSG_FLAGS_ERROR, 2249)                                                                       \
     X(MSG_SEQ_NUMBER_ERROR, 2250)                                                                  \
     X(OFFSET_ERROR, 2251)                                                                          \
+    X(ORIGINAL_LENGTH_ERROR, 2252)                                                                 \
     X(SEGMENT_LENGTH_ZERO, 2253)                                                                   \
+    X(INCONSISTENT_BROWSE, 2259)                                                                   \
     X(XQH_ERROR, 2260)                                                                             \
     X(CLUSTER_PUT_INHIBITED, 2268)                                                                 \
     X(CLUSTER_RESOURCE_ERROR, 2269)                                                                \

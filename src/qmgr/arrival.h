@@ -17,6 +17,6 @@ struct arrival {
 /* Puts it where its names resolve to here, which may be onward, if the peer may reach that. */
 enum reason arrival_deliver(struct qmgr *qm, struct unit *unit, struct arrival *arrival);
 /* For one that cannot be delivered: puts it on the dead-letter queue, or drops it if its sender
- * asked for that. False if it must wait instead. */
+ * asked for that, and makes its exception report. False if it must wait instead. */
 bool arrival_dead_letter(struct qmgr *qm, struct unit *unit, const struct arrival *arrival,
                          enum reason reason, bool use_dead_letter_queue);

@@ -12,6 +12,7 @@ static struct mqi_connection *connection_new(struct qmgr *qm,
     struct mqi_connection *connection = NEW(struct mqi_connection);
     connection->qm = qm;
     connection->connected = true;
+    connection->unit_number = 1;
     connection->origin.application_type = application->type;
     TEXT_COPY(connection->origin.application_name, application->name);
     connection->ccsid = application->ccsid ? application->ccsid : MQCCSI_UTF8;
@@ -71,11 +72,7 @@ static void drop_call(struct qmgr *qm, struct mqi_call *call)
     blob_release(call->storage);
     call->storage = NULL;
     /* The getter never saw it. */
-    if (call->taken) {
-        entry_save(qm, call->taken);
-        queue_offer(call->taken);
-        call->taken = NULL;
-    }
+    unit_give_back(qm, &call->taken);
 }
 
 void mqi_abandon(struct mqi_connection *connection)
@@ -113,9 +110,7 @@ bool call_begin(struct mqi_connection *connection, struct mqi_call *call)
 static void hand_back(struct mqi_call *call)
 {
     list_remove(&call->node);
-    if (call->taken)
-        queue_discard(call->taken);
-    call->taken = NULL;
+    unit_hand_over(&call->taken);
     call->done(call);
 }
 
@@ -172,9 +167,9 @@ struct handle *call_handle(struct mqi_call *call, int32_t needs, enum reason oth
     return NULL;
 }
 
-enum reason connection_unit_room(const struct mqi_connection *connection)
+enum reason connection_unit_room(const struct mqi_connection *connection, uint32_t more)
 {
-    bool full = connection->unit.count >= (uint32_t)qmgr_int(connection->qm, ATTR_MAXUMSGS);
+    bool full = connection->unit.count + more > (uint32_t)qmgr_int(connection->qm, ATTR_MAXUMSGS);
     return full ? MQRC_SYNCPOINT_LIMIT_REACHED : MQRC_NONE;
 }
 
@@ -183,6 +178,7 @@ static void end_unit(struct mqi_connection *connection, struct mqi_call *call,
 {
     if (!call_begin(connection, call))
         return;
+    connection->unit_number++;
     if (end(connection->qm, &connection->unit))
         call_finish_when_durable(call, MQRC_NONE);
     else
@@ -196,6 +192,13 @@ void mqi_commit(struct mqi_connection *connection, struct mqi_call *call)
 
 void mqi_backout(struct mqi_connection *connection, struct mqi_call *call)
 {
+    for (size_t slot = 0; slot < connection->handle_slots; slot++) {
+        struct handle *handle = connection->handles[slot];
+        if (handle && handle->put_unit == connection->unit_number)
+            handle->put = handle->put_before_unit;
+        if (handle && handle->get_unit == connection->unit_number)
+            handle->get_order = handle->get_order_before_unit;
+    }
     end_unit(connection, call, unit_backout);
 }
 

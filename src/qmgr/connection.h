@@ -15,6 +15,7 @@ struct mqi_connection {
     struct handle **handles;
     size_t handle_slots;
     struct unit unit;
+    uint64_t unit_number; /* from 1 */
     struct list calls;
 
     /* An open or a put1 that waits for the repositories. */
@@ -39,8 +40,8 @@ void call_warn(struct mqi_call *call, enum reason reason);
  * will do, and `otherwise` the reason if it has none of them. */
 struct handle *call_handle(struct mqi_call *call, int32_t needs, enum reason otherwise);
 struct handle *connection_handle(const struct mqi_connection *connection, int32_t id);
-/* Whether the unit of work may take one more message. */
-enum reason connection_unit_room(const struct mqi_connection *connection);
+/* Whether the unit of work is within MAXUMSGS, with so many more messages. */
+enum reason connection_unit_room(const struct mqi_connection *connection, uint32_t more);
 
 /* open.c. Resolves call->object and checks authority for these open options. With
  * MQRC_CALL_IN_PROGRESS, `again` is called later, and starts the verb afresh. */

@@ -1,7 +1,9 @@
 #include "qmgr/expiry.h"
 
 #include "mq/options.h"
+#include "qmgr/body_cache.h"
 #include "qmgr/queue.h"
+#include "qmgr/report.h"
 
 enum {
     ENTRIES_PER_TURN = 5000,
@@ -11,6 +13,24 @@ enum {
     /* Timers run on the monotonic clock, and the wall clock may jump ahead of them. */
     SWEEP_GAP_MAX_MS = 300 * 1000,
 };
+
+enum expiry_outcome expiry_drop(struct entry *entry)
+{
+    struct qmgr *qm = entry->queue->qm;
+    if (entry->reports_expiry) {
+        struct blob *body = body_of(qm, entry, true);
+        if (!body)
+            return EXPIRY_LATER;
+        struct message message;
+        message_decode(blob_slice(body), &message);
+        struct unit unit = {.persistent = entry->is_outbound && commits_in_flight(qm)};
+        if (report_expiry(qm, &unit, &message) != MQRC_NONE)
+            return EXPIRY_KEPT;
+        unit_commit(qm, &unit);
+    }
+    queue_discard(entry);
+    return EXPIRY_DROPPED;
+}
 
 static void sweep(struct timer *timer);
 
@@ -24,33 +44,47 @@ static void plan_sweep(struct queue *queue)
         timer_start(scheduler, &queue->sweep, delay_ms, sweep);
 }
 
-static void sweep(struct timer *timer)
+static void sweep_on(struct waiter *sweeper)
 {
-    struct queue *queue = CONTAINER_OF(timer, struct queue, sweep);
+    struct queue *queue = CONTAINER_OF(sweeper, struct queue, sweeper);
     if (queue->qm->closing)
         return;
-    if (queue->swept_to == 0) {
-        if (queue->available.root && queue->earliest_expiry_ms > queue->qm->scheduler->wall_ms) {
-            plan_sweep(queue);
-            return;
-        }
-        queue->earliest_expiry_ms = NEVER;
-    }
     for (int done = 0; done < ENTRIES_PER_TURN; done++) {
         struct entry *entry = queue_next(queue, queue->swept_to);
         if (!entry) {
-            queue->swept_to = 0;
+            queue->sweeping = false;
             if (queue->earliest_expiry_ms != NEVER)
                 plan_sweep(queue);
             return;
         }
-        queue->swept_to = entry_position(entry);
-        if (entry_expired(queue->qm, entry))
-            queue_discard(entry);
-        else
+        position place = entry_position(entry);
+        enum expiry_outcome outcome =
+            entry_expired(queue->qm, entry) ? expiry_drop(entry) : EXPIRY_KEPT;
+        if (outcome == EXPIRY_LATER) {
+            waiters_suspend(queue, sweeper);
+            return;
+        }
+        if (outcome == EXPIRY_KEPT)
             queue->earliest_expiry_ms = MIN(queue->earliest_expiry_ms, entry->expires_ms);
+        queue->swept_to = place;
     }
-    timer_start(queue->qm->scheduler, timer, 0, sweep);
+    waiters_yield(queue, sweeper);
+}
+
+static void sweep(struct timer *timer)
+{
+    struct queue *queue = CONTAINER_OF(timer, struct queue, sweep);
+    if (queue->sweeping)
+        return;
+    if (queue->available.root && queue->earliest_expiry_ms > queue->qm->scheduler->wall_ms) {
+        plan_sweep(queue);
+        return;
+    }
+    queue->sweeping = true;
+    queue->swept_to = 0;
+    queue->earliest_expiry_ms = NEVER;
+    queue->sweeper.retry = sweep_on;
+    sweep_on(&queue->sweeper);
 }
 
 void expiry_watch(struct queue *queue, const struct entry *entry)
@@ -66,10 +100,10 @@ int64_t expiry_deadline(const struct qmgr *qm, int32_t tenths)
     return tenths == MQEI_UNLIMITED ? NEVER : qm->scheduler->wall_ms + (int64_t)tenths * 100;
 }
 
-int32_t expiry_remaining(const struct qmgr *qm, const struct entry *entry)
+int32_t expiry_remaining(const struct qmgr *qm, int64_t expires_ms)
 {
-    if (entry->expires_ms == NEVER)
+    if (expires_ms == NEVER)
         return MQEI_UNLIMITED;
-    int64_t tenths = (entry->expires_ms - qm->scheduler->wall_ms - 1) / 100 + 1;
+    int64_t tenths = (expires_ms - qm->scheduler->wall_ms - 1) / 100 + 1;
     return (int32_t)MAX(1, MIN(tenths, INT32_MAX));
 }

@@ -4,14 +4,13 @@
 #include "qmgr/expiry.h"
 #include "qmgr/log.h"
 #include "qmgr/queue.h"
+#include "qmgr/report.h"
 #include "qmgr/search.h"
 
 #define ANY_SYNCPOINT (MQGMO_SYNCPOINT | MQGMO_SYNCPOINT_IF_PERSISTENT)
 #define UNSUPPORTED                                                                                \
-    (MQGMO_LOCK | MQGMO_UNLOCK | MQGMO_LOGICAL_ORDER | MQGMO_COMPLETE_MSG |                        \
-     MQGMO_ALL_MSGS_AVAILABLE | MQGMO_ALL_SEGMENTS_AVAILABLE | MQGMO_MARK_BROWSE_HANDLE |          \
-     MQGMO_MARK_BROWSE_CO_OP | MQGMO_UNMARK_BROWSE_CO_OP | MQGMO_UNMARK_BROWSE_HANDLE |            \
-     MQGMO_UNMARKED_BROWSE_MSG)
+    (MQGMO_LOCK | MQGMO_UNLOCK | MQGMO_MARK_BROWSE_HANDLE | MQGMO_MARK_BROWSE_CO_OP |              \
+     MQGMO_UNMARK_BROWSE_CO_OP | MQGMO_UNMARK_BROWSE_HANDLE | MQGMO_UNMARKED_BROWSE_MSG)
 #define ANY_MATCH 0x3f
 
 static enum reason check_options(struct mqi_call *call)
@@ -56,6 +55,7 @@ static struct mqi_call *end_pending(struct handle *handle)
     struct mqi_call *call = handle->get.call;
     waiters_remove(handle->queue, &handle->get.waiter);
     timer_stop(&handle->get.timeout);
+    assembly_clear(&handle->get.assembly);
     handle->get = (struct pending_get){0};
     return call;
 }
@@ -69,75 +69,159 @@ void get_cancel(struct handle *handle, enum reason reason)
         call_finish(call, reason);
 }
 
-/* Returns whether the message fits, or may be cut to fit. */
-static bool present(struct mqi_call *call, const struct found *found)
+/* A message that has been found, as its getter would have it. */
+struct offer {
+    const struct piece *pieces;
+    uint32_t count;
+    struct message message;
+    struct blob *storage;
+};
+
+static void replace_storage(struct offer *offer, struct blob *storage)
 {
-    struct qmgr *qm = call->connection->qm;
-    const struct entry *entry = found->entry;
-    int32_t wanted_ccsid =
-        call->message.md.ccsid ? call->message.md.ccsid : call->connection->ccsid;
-    call->message = found->message;
-    struct mqmd *md = &call->message.md;
-    md->backout_count = (int32_t)entry->backout_count;
-    md->expiry = expiry_remaining(qm, entry);
+    if (!storage)
+        return;
+    blob_release(offer->storage);
+    offer->storage = storage;
+}
+
+static struct offer make_offer(const struct handle *handle, const struct found *found)
+{
+    const struct assembly *assembly = &handle->get.assembly;
+    const struct entry *entry = found->piece.entry;
+    struct offer offer = {&found->piece, 1, found->message, blob_share(found->piece.body)};
+    if (found->assembled) {
+        offer.pieces = assembly->pieces;
+        offer.count = assembly->count;
+        replace_storage(&offer, assembly_join(assembly, &offer.message));
+    }
+    offer.message.md.backout_count = (int32_t)entry->backout_count;
+    offer.message.md.expiry = expiry_remaining(handle->queue->qm, entry->expires_ms);
+    if (handle->get.call->short_descriptor)
+        replace_storage(&offer, message_add_mde(&offer.message));
     if (entry->is_outbound) {
         const struct address *address = &entry->outbound->route->address;
-        call->storage = message_add_xqh(&call->message, address->queue, address->qmgr);
-    } else {
-        call->storage = blob_share(found->body);
+        replace_storage(&offer, message_add_xqh(&offer.message, address->queue, address->qmgr));
     }
-    token_write(qm, entry, call->token);
+    return offer;
+}
+
+static void present(struct mqi_call *call, const struct offer *offer)
+{
+    const struct entry *entry = offer->pieces[0].entry;
+    const struct mqmd *md = &offer->message.md;
+    size_t length = offer->message.data.length;
+    int32_t wanted_ccsid =
+        call->message.md.ccsid ? call->message.md.ccsid : call->connection->ccsid;
+    call->message = offer->message;
+    call->storage = blob_share(offer->storage);
+    token_write(call->connection->qm, entry, call->token);
     TEXT_COPY(call->resolved_queue, entry->queue->object->name);
-
-    if (call->message.data.length > call->buffer_length) {
-        bool accepted = (call->options & MQGMO_ACCEPT_TRUNCATED_MSG) != 0;
-        call_warn(call, accepted ? MQRC_TRUNCATED_MSG_ACCEPTED : MQRC_TRUNCATED_MSG_FAILED);
-        return accepted;
-    }
-    if ((call->options & MQGMO_CONVERT) && md->ccsid != wanted_ccsid &&
-        call->message.data.length > 0 && !text_equal(md->format, MQFMT_ADMIN))
+    if (length > call->buffer_length)
+        call_warn(call, call->options & MQGMO_ACCEPT_TRUNCATED_MSG ? MQRC_TRUNCATED_MSG_ACCEPTED
+                                                                   : MQRC_TRUNCATED_MSG_FAILED);
+    else if ((call->options & MQGMO_CONVERT) && md->ccsid != wanted_ccsid && length > 0 &&
+             !text_equal(md->format, MQFMT_ADMIN))
         call_warn(call, *md->format ? MQRC_NOT_CONVERTED : MQRC_FORMAT_ERROR);
-    return true;
 }
 
-static bool joins_unit(const struct mqi_call *call, const struct entry *entry)
+static const struct part *last_part(const struct offer *offer)
 {
-    return (call->options & MQGMO_SYNCPOINT) ||
-           ((call->options & MQGMO_SYNCPOINT_IF_PERSISTENT) && entry->persistent);
+    return entry_part(offer->pieces[offer->count - 1].entry);
 }
 
-/* Returns whether the reply must wait for a flush. */
-static bool take(struct handle *handle, struct mqi_call *call, struct entry *entry)
+static void move_cursor(struct handle *handle, int32_t options, const struct offer *offer)
 {
-    struct qmgr *qm = handle->connection->qm;
+    handle->cursor = offer->pieces[0].place;
+    if (!(options & UNDER_CURSOR)) {
+        if (!continues_group(handle, options))
+            handle->group_cursor = handle->cursor;
+        handle->browse_order.logical = (options & MQGMO_LOGICAL_ORDER) != 0;
+    }
+    order_pass(&handle->browse_order, last_part(offer));
+}
+
+static enum reason confirm_delivery(struct qmgr *qm, struct unit *unit, const struct offer *offer)
+{
+    enum reason reason = MQRC_NONE;
+    /* What is got from a transmission queue has not reached its addressee. */
+    if (offer->pieces[0].entry->is_outbound ||
+        (offer->count == 1 && !(offer->message.md.report & MQRO_COD)))
+        return reason;
+    for (uint32_t i = 0; i < offer->count && reason == MQRC_NONE; i++) {
+        struct message message;
+        message_decode(blob_slice(offer->pieces[i].body), &message);
+        reason = report_delivery(qm, unit, &message, offer->pieces[i].entry->expires_ms);
+    }
+    return reason;
+}
+
+static void move_get_order(struct handle *handle, const struct offer *offer, bool syncpoint)
+{
+    struct mqi_call *call = handle->get.call;
+    struct logical_order *order = &handle->get_order;
+    bool logical = (call->options & MQGMO_LOGICAL_ORDER) != 0;
+    if (!logical && order_unfinished(order))
+        call_warn(call, order_unfinished(order));
+    uint64_t unit_number = syncpoint ? handle->connection->unit_number : 0;
+    if (handle->get_unit != unit_number)
+        handle->get_order_before_unit = *order;
+    handle->get_unit = unit_number;
+    order_pass(order, last_part(offer));
+    order->syncpoint = syncpoint;
+    order->logical = logical;
+}
+
+static enum reason take(struct handle *handle, const struct offer *offer)
+{
+    struct mqi_connection *connection = handle->connection;
+    struct qmgr *qm = connection->qm;
+    struct mqi_call *call = handle->get.call;
+    bool syncpoint =
+        (call->options & MQGMO_SYNCPOINT) ||
+        ((call->options & MQGMO_SYNCPOINT_IF_PERSISTENT) && offer->pieces[0].entry->persistent);
+    if (continues_group(handle, call->options) && syncpoint != handle->get_order.syncpoint)
+        return MQRC_INCONSISTENT_UOW;
+    struct unit *unit = syncpoint ? &connection->unit : &call->taken;
+    uint32_t before = unit->count;
+    enum reason reason = confirm_delivery(qm, unit, offer);
+    if (reason == MQRC_NONE && syncpoint)
+        reason = connection_unit_room(connection, offer->count);
+    if (reason != MQRC_NONE) {
+        unit_undo_puts(unit, before);
+        return reason;
+    }
+
+    for (uint32_t i = 0; i < offer->count; i++)
+        (syncpoint ? unit_get : unit_take)(qm, unit, offer->pieces[i].entry);
+    unit_save_puts(qm, &call->taken);
+    move_get_order(handle, offer, syncpoint);
     handle->queue->status.last_get_ms = qm->scheduler->wall_ms;
     handle->has_context = true;
-    handle->identity = call->message.md.identity;
-    handle->origin = call->message.md.origin;
-    if (joins_unit(call, entry)) {
-        unit_get(qm, &handle->connection->unit, entry);
-        return false;
-    }
-    queue_hold(entry, ENTRY_TAKEN);
-    entry_save(qm, entry);
-    call->taken = entry;
-    return entry->persistent;
+    handle->identity = offer->message.md.identity;
+    handle->origin = offer->message.md.origin;
+    return MQRC_NONE;
 }
 
 static void deliver(struct handle *handle, const struct found *found)
 {
-    struct mqi_call *call = end_pending(handle);
-    struct entry *entry = found->entry;
-    enum reason reason =
-        joins_unit(call, entry) ? connection_unit_room(call->connection) : MQRC_NONE;
-    bool flush = entry->is_outbound && commits_in_flight(call->connection->qm);
-    if (reason == MQRC_NONE && present(call, found)) {
-        if (call->options & ANY_BROWSE)
-            handle->cursor = entry_position(entry);
-        else
-            flush |= take(handle, call, entry);
-    }
-    if (flush)
+    struct mqi_call *call = handle->get.call;
+    struct offer offer = make_offer(handle, found);
+    bool fits = offer.message.data.length <= call->buffer_length ||
+                (call->options & MQGMO_ACCEPT_TRUNCATED_MSG);
+    bool unflushed = found->piece.entry->is_outbound && commits_in_flight(handle->queue->qm);
+    enum reason reason = MQRC_NONE;
+    if (fits && (call->options & ANY_BROWSE))
+        move_cursor(handle, call->options, &offer);
+    else if (fits)
+        reason = take(handle, &offer);
+    if (found->assembled && found->reason != MQRC_NONE)
+        call_warn(call, found->reason);
+    if (reason == MQRC_NONE)
+        present(call, &offer);
+    blob_release(offer.storage);
+    end_pending(handle);
+    if (unflushed || call->taken.persistent)
         call_finish_when_durable(call, reason);
     else
         call_finish(call, reason);
@@ -154,10 +238,16 @@ static void attempt(struct waiter *waiter)
     }
     struct found found;
     enum search_outcome outcome = search(handle, &found);
-    if (outcome == SEARCH_FOUND)
+    if (outcome == SEARCH_FOUND && get->call->look_only)
+        call_finish(end_pending(handle), MQRC_NONE);
+    else if (outcome == SEARCH_FOUND)
         deliver(handle, &found);
     else if (outcome == SEARCH_LATER)
         waiters_suspend(handle->queue, waiter);
+    else if (outcome == SEARCH_TIRED)
+        waiters_yield(handle->queue, waiter);
+    else if (outcome == SEARCH_FAILED)
+        get_cancel(handle, found.reason);
     else if (get->may_wait)
         waiters_add(handle->queue, waiter, found.wanted_hash, get->call->options & ANY_BROWSE);
     else
@@ -199,13 +289,18 @@ void mqi_get(struct mqi_connection *connection, struct mqi_call *call)
     enum reason reason = handle->get.call ? MQRC_CALL_IN_PROGRESS : check_options(call);
     if (reason == MQRC_NONE && (options & UNDER_CURSOR) && !(handle->options & MQOO_BROWSE))
         reason = MQRC_NOT_OPEN_FOR_BROWSE;
+    if (reason == MQRC_NONE && (options & ANY_BROWSE) == MQGMO_BROWSE_NEXT && handle->cursor != 0 &&
+        handle->browse_order.logical != ((options & MQGMO_LOGICAL_ORDER) != 0))
+        reason = MQRC_INCONSISTENT_BROWSE;
     if (reason != MQRC_NONE) {
         call_finish(call, reason);
         return;
     }
 
-    if (options & MQGMO_BROWSE_FIRST)
-        handle->cursor = 0;
+    if (options & MQGMO_BROWSE_FIRST) {
+        handle->cursor = handle->group_cursor = 0;
+        handle->browse_order = (struct logical_order){0};
+    }
     struct pending_get *get = &handle->get;
     get->call = call;
     get->waiter.retry = attempt;

@@ -73,7 +73,7 @@ static unsigned qualities(const struct groups *groups, const struct entry *entry
 
 bool groups_satisfy(const struct entry *entry, unsigned needs)
 {
-    return qualities(entry->queue->groups, entry, needs) == needs;
+    return needs == 0 || qualities(entry->queue->groups, entry, needs) == needs;
 }
 
 static void offer_to_sieves(struct groups *groups, struct entry *entry)
@@ -101,6 +101,7 @@ static void revive(struct groups *groups, const struct entry *changed, bool whol
     struct group_place start = entry_part(changed)->place;
     start.sequence_number = whole_group ? 1 : start.sequence_number;
     start.offset = 0;
+    groups->queue->offers++;
     struct entry *entry = part_index_find(&groups->parts, &start);
     for (int count = 0; entry; entry = part_index_next(&groups->parts, entry)) {
         if (!whole_group && entry_part(entry)->place.sequence_number != start.sequence_number)

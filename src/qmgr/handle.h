@@ -1,31 +1,20 @@
 /* An object that a connection has open. */
 #pragma once
 
+#include "qmgr/assembly.h"
+#include "qmgr/logical_order.h"
 #include "qmgr/mqi.h"
 #include "qmgr/resolve.h"
 #include "qmgr/waiters.h"
 
 #define MQOO_ANY_INPUT (MQOO_INPUT_AS_Q_DEF | MQOO_INPUT_SHARED | MQOO_INPUT_EXCLUSIVE)
 
-/* Where a handle has got to in a group or a segmented message that it is putting. */
-struct put_order {
-    bool in_group;
-    bool in_message;
-    struct mq_id group_id;
-    int32_t sequence_number;
-    int32_t offset;
-    int32_t persistence;
-    bool syncpoint;
-    bool logical; /* the last put had MQPMO_LOGICAL_ORDER */
+struct put_progress {
+    struct logical_order order;
+    uint64_t binding_id;
+    bool bound;
+    struct placement placement; /* while it is bound; only `local` and `address` last */
 };
-
-/* The warning for leaving logical order now, or MQRC_NONE. */
-static inline enum reason order_unfinished(const struct put_order *order)
-{
-    if (order->logical && order->in_message)
-        return MQRC_INCOMPLETE_MSG;
-    return order->logical && order->in_group ? MQRC_INCOMPLETE_GROUP : MQRC_NONE;
-}
 
 struct pending_get {
     struct mqi_call *call;
@@ -36,6 +25,7 @@ struct pending_get {
     /* A search that waits for a body goes on from here, unless messages arrive meanwhile. */
     position searched_to;
     uint64_t offers_seen;
+    struct assembly assembly;
 };
 
 struct handle {
@@ -50,13 +40,20 @@ struct handle {
     bool created_queue;
 
     enum binding binding;
-    uint64_t binding_id;
-    bool bound;
-    struct placement placement; /* while it is bound; only `local` and `address` last */
-    struct put_order order;
+    struct put_progress put;
 
     struct pending_get get;
-    position cursor; /* 0 before the first message */
+    struct logical_order get_order;
+    struct logical_order browse_order;
+    position cursor;       /* 0 before the first message */
+    position group_cursor; /* in logical order, where the group under the cursor starts */
+
+    /* What a backout restores, and the number of the unit of work that it is from. */
+    struct put_progress put_before_unit;
+    struct logical_order get_order_before_unit;
+    uint64_t put_unit;
+    uint64_t get_unit;
+
     bool has_context;
     struct identity_context identity;
     struct origin_context origin;

@@ -1,5 +1,6 @@
 #include "qmgr/id_index.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 #include "qmgr/queue.h"
@@ -102,28 +103,36 @@ static int next_kind(const uint32_t hashes[ID_KIND_COUNT], int kind)
     return kind;
 }
 
-struct entry *id_index_find(struct queue *queue, const uint32_t hashes[ID_KIND_COUNT],
-                            position after, bool *later)
+struct entry *id_index_seek(struct queue *queue, const uint32_t hashes[ID_KIND_COUNT],
+                            position *after, int *steps, bool *later)
 {
     if (!hashes[ID_MESSAGE] && !hashes[ID_CORRELATION] && !hashes[ID_GROUP])
-        return queue_next(queue, after);
+        return queue_next(queue, *after);
 
     /* A full match is in every index, so each may skip what the others have passed. */
     int kind = next_kind(hashes, -1);
-    for (int misses = 0;; misses++) {
+    for (int misses = 0; *steps > 0; misses++, --*steps) {
         if (misses >= MISSES_BEFORE_JOINING)
             kind = next_kind(hashes, kind);
         if (!ready(&queue->indexes[kind])) {
             *later = true;
             return NULL;
         }
-        struct index_key key = {(enum id_kind)kind, hashes[kind], after};
+        struct index_key key = {(enum id_kind)kind, hashes[kind], *after};
         struct tree_node *node = tree_after(&queue->indexes[kind].tree, &key, compare_key);
         struct entry *entry = node ? CONTAINER_OF(node, struct indexed, node)->entry : NULL;
         if (!entry || entry->id_hashes[kind] != hashes[kind])
             return NULL;
         if (has_hashes(entry, hashes))
             return entry;
-        after = entry_position(entry);
+        *after = entry_position(entry);
     }
+    return NULL;
+}
+
+struct entry *id_index_find(struct queue *queue, const uint32_t hashes[ID_KIND_COUNT],
+                            position after, bool *later)
+{
+    int steps = INT_MAX;
+    return id_index_seek(queue, hashes, &after, &steps, later);
 }

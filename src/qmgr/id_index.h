@@ -20,3 +20,6 @@ void id_index_free(struct id_index *index);
  * gives NULL if an index must be built first; the queue's waiters are resumed when it is. */
 struct entry *id_index_find(struct queue *queue, const uint32_t hashes[ID_KIND_COUNT],
                             position after, bool *later);
+/* The same, in at most *steps misses. With none left it gives NULL, and has moved *after on. */
+struct entry *id_index_seek(struct queue *queue, const uint32_t hashes[ID_KIND_COUNT],
+                            position *after, int *steps, bool *later);

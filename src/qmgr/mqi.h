@@ -10,6 +10,7 @@
 #include "mq/options.h"
 #include "qmgr/admission.h"
 #include "qmgr/inquire.h"
+#include "qmgr/unit.h"
 
 struct mqi_connection;
 
@@ -56,6 +57,8 @@ struct mqi_call {
     int32_t match_options;          /* get */
     int32_t wait_ms;                /* get, with MQGMO_WAIT */
     uint32_t buffer_length;         /* get */
+    bool look_only;                 /* get: only finds out whether it would succeed now */
+    bool short_descriptor;          /* get: version 2 fields must go into an MQMDE */
     uint8_t token[MQ_TOKEN_LENGTH]; /* get: matched, and set */
 
     struct inquiry *inquiry;
@@ -65,7 +68,7 @@ struct mqi_call {
     struct list_node node;
     struct timer finish;
     struct store_waiter flush;
-    struct entry *taken;
+    struct unit taken; /* by a get outside syncpoint */
 };
 
 struct mqi_application {

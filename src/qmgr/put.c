@@ -1,13 +1,25 @@
 /* MQPUT and MQPUT1. */
 #include "base/text.h"
+#include "mq/headers.h"
+#include "qmgr/delivery.h"
 #include "qmgr/expiry.h"
 #include "qmgr/put_descriptor.h"
 #include "qmgr/queue.h"
+#include "qmgr/report.h"
 
 /* Put options that have the value of the open option which allows them. */
 #define AS_OPEN_OPTIONS                                                                            \
     (MQPMO_PASS_IDENTITY_CONTEXT | MQPMO_PASS_ALL_CONTEXT | MQPMO_SET_IDENTITY_CONTEXT |           \
      MQPMO_SET_ALL_CONTEXT | MQPMO_ALTERNATE_USER_AUTHORITY)
+
+/* One message on its way through a put. */
+struct put {
+    struct handle *handle;
+    struct mqi_call *call;
+    struct message message;
+    struct put_progress progress; /* becomes the handle's if the put succeeds */
+    struct placement placement;
+};
 
 static enum reason check_call(const struct mqi_call *call)
 {
@@ -16,59 +28,148 @@ static enum reason check_call(const struct mqi_call *call)
         return MQRC_OPTIONS_ERROR;
     if (connection->qm->quiescing && (call->options & MQPMO_FAIL_IF_QUIESCING))
         return MQRC_Q_MGR_QUIESCING;
-    enum reason reason = descriptor_check(&call->message.md, call->message.data.length);
-    if (reason == MQRC_NONE && (call->options & MQPMO_SYNCPOINT))
-        reason = connection_unit_room(connection);
+    return call->options & MQPMO_SYNCPOINT ? connection_unit_room(connection, 1) : MQRC_NONE;
+}
+
+static enum reason accept_descriptor(const struct mqi_connection *connection,
+                                     struct message *message)
+{
+    if (!message_strip_mde(message))
+        return MQRC_MDE_ERROR;
+    if (message->md.ccsid == MQCCSI_Q_MGR)
+        message->md.ccsid = connection->ccsid;
+    enum reason reason = descriptor_check(&message->md, message->data.length);
+    descriptor_resolve_reply(connection->qm, &message->md);
     return reason;
 }
 
-static bool holds_group_together(const struct handle *handle, const struct mqi_call *call)
+static enum reason choose(struct put *put)
 {
-    return handle->binding == BINDING_ON_GROUP && (call->options & MQPMO_LOGICAL_ORDER) &&
-           (call->message.md.flags & ~MQMF_SEGMENTATION_ALLOWED);
-}
-
-static enum reason choose(struct handle *handle, const struct mqi_call *call,
-                          struct message *message, struct placement *placement)
-{
-    struct qmgr *qm = call->connection->qm;
-    const struct destination *destination = &handle->destination;
-    if (destination->named && destination->named != destination->local &&
-        attr_int(destination->named->attributes, ATTR_PUT) == MQQA_PUT_INHIBITED)
-        return MQRC_PUT_INHIBITED;
-
-    bool grouped = holds_group_together(handle, call);
-    bool keeps_choice = handle->binding == BINDING_ON_OPEN ||
-                        (grouped && handle->bound && order_unfinished(&handle->order));
-    if (grouped && !keeps_choice)
-        handle->binding_id = qmgr_unique(qm);
-    if (destination->kind == TO_CLUSTER_QUEUE) {
-        bool alone = handle->binding == BINDING_ON_GROUP && !grouped;
-        message->binding = alone ? BINDING_NOT_FIXED : handle->binding;
-        message->binding_id = message->binding == BINDING_NOT_FIXED ? 0 : handle->binding_id;
+    const struct handle *handle = put->handle;
+    struct qmgr *qm = handle->connection->qm;
+    struct put_progress *progress = &put->progress;
+    enum binding binding = handle->binding;
+    if (binding == BINDING_ON_GROUP) {
+        bool grouped = (put->call->options & MQPMO_LOGICAL_ORDER) && is_part(&put->message.md);
+        progress->bound &= grouped && order_in_progress(&progress->order);
+        if (!grouped)
+            binding = BINDING_NOT_FIXED;
+        else if (!progress->bound)
+            progress->binding_id = qmgr_unique(qm);
     }
-    return destination_choose(qm, destination, keeps_choice ? &handle->placement : NULL, false,
-                              placement);
+    if (destination_takes_binding(&handle->destination)) {
+        put->message.binding = binding;
+        put->message.binding_id = binding == BINDING_NOT_FIXED ? 0 : progress->binding_id;
+    }
+    struct choice_terms terms = {.bound = progress->bound ? &progress->placement : NULL};
+    enum reason reason = delivery_choose(qm, &handle->destination, terms, &put->placement);
+    if (reason == MQRC_NONE && binding == BINDING_ON_GROUP) {
+        progress->bound = true;
+        progress->placement = put->placement;
+    }
+    return reason;
 }
 
-static void apply_defaults(const struct handle *handle, const struct placement *placement,
-                           struct mqmd *md)
+static void apply_defaults(struct put *put)
 {
-    const struct attributes *defaults = placement->attributes;
-    if (handle->destination.named)
-        defaults = handle->destination.named->attributes;
+    struct mqmd *md = &put->message.md;
+    const struct attributes *defaults = put->placement.attributes;
+    if (put->handle->destination.named)
+        defaults = put->handle->destination.named->attributes;
     else if (!defaults)
-        defaults = placement_target(placement).queue->object->attributes;
+        defaults = placement_target(&put->placement).queue->object->attributes;
     if (md->priority == MQPRI_PRIORITY_AS_Q_DEF)
         md->priority = attr_int(defaults, ATTR_DEFPRTY);
     if (md->persistence == MQPER_PERSISTENCE_AS_Q_DEF)
         md->persistence = attr_int(defaults, ATTR_DEFPSIST);
 }
 
-/* The caller's descriptor gets what was generated, but keeps its requests for defaults. */
-static void report_outcome(struct mqi_call *call, const struct mqmd *stored,
-                           const struct placement *placement)
+static enum reason place_for_channel(struct qmgr *qm, struct object *xmitq,
+                                     struct destination *onward, struct placement *placement)
 {
+
+    /* No channel serves a cluster's transmission queue by its name. */
+    bool of_cluster = text_starts_with(xmitq->name, "SYSTEM.CLUSTER.TRANSMIT.") ||
+                      *attr_text(xmitq->attributes, ATTR_CLCHNAME);
+    onward->kind = of_cluster ? TO_CLUSTER_QMGR : TO_TRANSMISSION_QUEUE;
+    onward->local = of_cluster ? NULL : xmitq;
+    return destination_choose(qm, onward, (struct choice_terms){0}, placement);
+}
+
+/* A put straight to a transmission queue brings the real message behind an MQXQH. */
+static enum reason unwrap(struct put *put)
+{
+    const struct mqi_connection *connection = put->call->connection;
+    struct mqmd outer = put->message.md;
+    struct mqmd *md = &put->message.md;
+    struct destination onward = {0};
+    if (!message_strip_xqh(&put->message, onward.queue, onward.qmgr))
+        return MQRC_XQH_ERROR;
+    if (md->priority == MQPRI_PRIORITY_AS_Q_DEF)
+        md->priority = outer.priority;
+    if (md->persistence == MQPER_PERSISTENCE_AS_Q_DEF || outer.persistence == MQPER_PERSISTENT)
+        md->persistence = outer.persistence;
+    if (outer.expiry != MQEI_UNLIMITED)
+        md->expiry = outer.expiry;
+    if (mq_id_is_none(&md->message_id))
+        md->message_id = outer.message_id;
+    if (!connection->identity.administrator && !(put->handle->options & MQOO_SET_ALL_CONTEXT)) {
+        md->identity = outer.identity;
+        md->origin = outer.origin;
+    }
+    message_unbind(&put->message);
+    enum reason reason = accept_descriptor(connection, &put->message);
+    if (reason != MQRC_NONE)
+        return reason;
+    return place_for_channel(connection->qm, put->placement.local, &onward, &put->placement);
+}
+
+static enum reason prepare(struct put *put)
+{
+    struct mqi_call *call = put->call;
+    const struct mqi_connection *connection = call->connection;
+    struct message *message = &put->message;
+    enum reason reason = accept_descriptor(connection, message);
+    if (reason == MQRC_NONE)
+        reason = descriptor_fill(call, put->handle->options, &message->md);
+    if (reason == MQRC_NONE)
+        reason = choose(put);
+    if (reason != MQRC_NONE)
+        return reason;
+    apply_defaults(put);
+    if (put->placement.local && queue_transmits(put->placement.local->queue))
+        reason = unwrap(put);
+    if (reason != MQRC_NONE)
+        return reason;
+    TEXT_COPY(message->putter, connection->identity.user);
+    message->putter_is_administrator = connection->identity.administrator;
+    message->may_report = descriptor_may_report(connection, &message->md);
+    return descriptor_order(call, &put->progress.order, message);
+}
+
+static enum reason store(const struct put *put, struct unit *unit)
+{
+    struct mqi_connection *connection = put->call->connection;
+    struct qmgr *qm = connection->qm;
+    int64_t expires_ms = expiry_deadline(qm, put->message.md.expiry);
+    uint32_t before = unit->count;
+    enum reason reason = delivery_put(qm, unit, &put->handle->destination, &put->placement,
+                                      &put->message, expires_ms);
+    if (reason == MQRC_NONE && put->placement.local)
+        reason = report_arrival(qm, unit, &put->message, expires_ms);
+    if (reason == MQRC_NONE && unit == &connection->unit)
+        reason = connection_unit_room(connection, 0);
+    if (reason != MQRC_NONE)
+        unit_undo_puts(unit, before);
+    return reason;
+}
+
+/* The caller's descriptor gets what was generated, but keeps its requests for defaults. */
+static void report_outcome(const struct put *put)
+{
+    struct mqi_call *call = put->call;
+    const struct mqmd *stored = &put->message.md;
+    const struct placement *placement = &put->placement;
     struct mqmd *md = &call->message.md;
     md->message_id = stored->message_id;
     md->correlation_id = stored->correlation_id;
@@ -77,49 +178,34 @@ static void report_outcome(struct mqi_call *call, const struct mqmd *stored,
     md->group_id = stored->group_id;
     md->sequence_number = stored->sequence_number;
     md->offset = stored->offset;
+    bool local = placement->local || (call->options & MQPMO_RESOLVE_LOCAL_Q);
     TEXT_COPY(call->resolved_queue,
-              placement->local ? placement->local->name : placement->address.queue);
-    TEXT_COPY(call->resolved_qmgr,
-              placement->local ? call->connection->qm->name : placement->address.qmgr);
+              local ? placement_target(placement).queue->object->name : placement->address.queue);
+    TEXT_COPY(call->resolved_qmgr, local ? call->connection->qm->name : placement->address.qmgr);
     if (md->priority > MQ_PRIORITY_MAX)
         call_warn(call, MQRC_PRIORITY_EXCEEDS_MAXIMUM);
 }
 
 static enum reason put_message(struct handle *handle, struct mqi_call *call, struct unit *unit)
 {
-    struct mqi_connection *connection = call->connection;
-    struct message message = {
-        .md = call->message.md,
-        .data = call->message.data,
-        .putter_is_administrator = connection->identity.administrator,
+    struct put put = {
+        .handle = handle,
+        .call = call,
+        .message = {.md = call->message.md, .data = call->message.data},
+        .progress = handle->put,
     };
-    TEXT_COPY(message.putter, connection->identity.user);
-    if (message.md.ccsid == MQCCSI_Q_MGR)
-        message.md.ccsid = connection->ccsid;
-    descriptor_resolve_reply(connection->qm, &message.md);
-
-    struct placement placement;
-    struct put_order order = handle->order;
-    enum reason reason = descriptor_fill(call, handle->options, &message.md);
+    enum reason reason = prepare(&put);
     if (reason == MQRC_NONE)
-        reason = choose(handle, call, &message, &placement);
-    if (reason != MQRC_NONE)
-        return reason;
-    apply_defaults(handle, &placement, &message.md);
-    struct target target = placement_target(&placement);
-    reason = descriptor_order(call, &order, &message.md);
-    if (reason == MQRC_NONE)
-        reason = unit_put(connection->qm, unit, &target, &message,
-                          expiry_deadline(connection->qm, message.md.expiry));
+        reason = store(&put, unit);
     if (reason != MQRC_NONE)
         return reason;
 
-    handle->order = order;
-    if (handle->binding == BINDING_ON_GROUP) {
-        handle->bound = holds_group_together(handle, call);
-        handle->placement = placement;
-    }
-    report_outcome(call, &message.md, &placement);
+    uint64_t unit_number = call->options & MQPMO_SYNCPOINT ? call->connection->unit_number : 0;
+    if (handle->put_unit != unit_number)
+        handle->put_before_unit = handle->put;
+    handle->put_unit = unit_number;
+    handle->put = put.progress;
+    report_outcome(&put);
     return MQRC_NONE;
 }
 

@@ -1,11 +1,13 @@
 #include "qmgr/put_descriptor.h"
 
 #include "base/text.h"
+#include "qmgr/access.h"
+#include "qmgr/delivery.h"
+#include "qmgr/report.h"
 
 #define ANY_REPORT 0x07e03f03 /* COA, COD, expiry, exception, PAN and NAN, with or without data */
-#define IN_GROUP (MQMF_MSG_IN_GROUP | MQMF_LAST_MSG_IN_GROUP)
-#define IS_SEGMENT (MQMF_SEGMENT | MQMF_LAST_SEGMENT)
-#define KNOWN_FLAGS (IN_GROUP | IS_SEGMENT | MQMF_SEGMENTATION_ALLOWED)
+#define REPORTS_REFUSED 0x101c0000 /* bits that must be understood, and have no meaning */
+#define KNOWN_FLAGS (MQMF_IN_GROUP | MQMF_IS_SEGMENT | MQMF_SEGMENTATION_ALLOWED)
 #define FLAGS_REFUSED_IF_UNKNOWN 0xfff
 #define ANY_CONTEXT                                                                                \
     (MQPMO_DEFAULT_CONTEXT | MQPMO_NO_CONTEXT | MQPMO_PASS_IDENTITY_CONTEXT |                      \
@@ -27,23 +29,19 @@ enum reason descriptor_check(const struct mqmd *md, size_t data_length)
         return MQRC_PRIORITY_ERROR;
     if (md->persistence < MQPER_NOT_PERSISTENT || md->persistence > MQPER_PERSISTENCE_AS_Q_DEF)
         return MQRC_PERSISTENCE_ERROR;
+    if (md->report & REPORTS_REFUSED)
+        return MQRC_REPORT_OPTIONS_ERROR;
     if (!*md->reply_to_queue && (md->type == MQMT_REQUEST || (md->report & ANY_REPORT)))
         return MQRC_MISSING_REPLY_TO_Q;
     if (md->flags & FLAGS_REFUSED_IF_UNKNOWN & ~KNOWN_FLAGS)
         return MQRC_MSG_FLAGS_ERROR;
-    if ((md->flags & IS_SEGMENT) == MQMF_SEGMENT && data_length == 0 && md->type != MQMT_REPORT)
-        return MQRC_SEGMENT_LENGTH_ZERO;
+    bool more_segments = (md->flags & MQMF_IS_SEGMENT) == MQMF_SEGMENT;
+    if (md->type != MQMT_REPORT)
+        return more_segments && data_length == 0 ? MQRC_SEGMENT_LENGTH_ZERO : MQRC_NONE;
+    if ((md->flags & MQMF_IS_SEGMENT) &&
+        md->original_length < MAX((int64_t)data_length, more_segments))
+        return MQRC_ORIGINAL_LENGTH_ERROR;
     return MQRC_NONE;
-}
-
-void origin_stamp(const struct qmgr *qm, struct origin_context *origin)
-{
-    char text[24];
-    int64_t now_ms = qm->scheduler->wall_ms;
-    text_format_time(text, sizeof text, "%Y%m%d%H%M%S", now_ms);
-    text_copy(origin->date, sizeof origin->date, text);
-    text_format(origin->time, sizeof origin->time, "%s%02d", text + strlen(origin->date),
-                (int)(now_ms % 1000 / 10));
 }
 
 static enum reason check_context_option(int32_t option, int32_t open_options)
@@ -113,47 +111,34 @@ enum reason descriptor_fill(const struct mqi_call *call, int32_t open_options, s
     return reason == MQRC_NONE ? fill_context(call, option, md) : reason;
 }
 
-static enum reason take_next_place(const struct mqi_call *call, const struct put_order *order,
+static enum reason take_next_place(const struct mqi_call *call, const struct logical_order *order,
                                    struct mqmd *md)
 {
     bool syncpoint = (call->options & MQPMO_SYNCPOINT) != 0;
     md->group_id = (struct mq_id){0};
     md->sequence_number = 1;
     md->offset = 0;
-    if (!order->in_group && !order->in_message)
+    if (!order_in_progress(order))
         return MQRC_NONE;
-    if (order->in_message && !(md->flags & MQMF_SEGMENT))
+    bool in_group = (md->flags & MQMF_MSG_IN_GROUP) != 0;
+    if (order->in_message && (!(md->flags & MQMF_SEGMENT) || in_group != order->in_group))
         return MQRC_INCOMPLETE_MSG;
-    if (order->in_group && !(md->flags & MQMF_MSG_IN_GROUP))
+    if (order->in_group && !in_group)
         return MQRC_INCOMPLETE_GROUP;
     if (syncpoint != order->syncpoint)
         return MQRC_INCONSISTENT_UOW;
     if (md->persistence != order->persistence)
         return MQRC_INCONSISTENT_PERSISTENCE;
-    md->group_id = order->group_id;
-    md->sequence_number = order->sequence_number;
-    md->offset = order->offset;
+    md->group_id = order->next.id;
+    md->sequence_number = order->next.sequence_number;
+    md->offset = order->next.offset;
     return MQRC_NONE;
 }
 
-static void advance(const struct mqi_call *call, struct put_order *order, const struct mqmd *md)
+enum reason descriptor_order(struct mqi_call *call, struct logical_order *order,
+                             struct message *message)
 {
-    bool more_segments = (md->flags & IS_SEGMENT) == MQMF_SEGMENT;
-    *order = (struct put_order){
-        .in_message = more_segments,
-        .in_group = (md->flags & MQMF_MSG_IN_GROUP) &&
-                    (more_segments || !(md->flags & MQMF_LAST_MSG_IN_GROUP)),
-        .group_id = md->group_id,
-        .sequence_number = md->sequence_number + !more_segments,
-        .offset = more_segments ? md->offset + (int32_t)call->message.data.length : 0,
-        .persistence = md->persistence,
-        .syncpoint = (call->options & MQPMO_SYNCPOINT) != 0,
-        .logical = (call->options & MQPMO_LOGICAL_ORDER) != 0,
-    };
-}
-
-enum reason descriptor_order(struct mqi_call *call, struct put_order *order, struct mqmd *md)
-{
+    struct mqmd *md = &message->md;
     md->flags |= md->flags & MQMF_LAST_MSG_IN_GROUP ? MQMF_MSG_IN_GROUP : 0;
     md->flags |= md->flags & MQMF_LAST_SEGMENT ? MQMF_SEGMENT : 0;
     if (call->options & MQPMO_LOGICAL_ORDER) {
@@ -174,12 +159,16 @@ enum reason descriptor_order(struct mqi_call *call, struct put_order *order, str
         md->offset = 0;
     if (md->type != MQMT_REPORT)
         md->original_length =
-            md->flags & MQMF_SEGMENT ? (int32_t)call->message.data.length : MQOL_UNDEFINED;
+            md->flags & MQMF_SEGMENT ? (int32_t)message->data.length : MQOL_UNDEFINED;
     if (md->sequence_number < 1 || md->sequence_number > NUMBER_MAX)
         return MQRC_MSG_SEQ_NUMBER_ERROR;
     if (md->offset < 0 || md->offset > NUMBER_MAX)
         return MQRC_OFFSET_ERROR;
-    advance(call, order, md);
+    struct part part = part_of(md, message->data.length);
+    order_pass(order, is_part(md) ? &part : NULL);
+    order->persistence = md->persistence;
+    order->syncpoint = (call->options & MQPMO_SYNCPOINT) != 0;
+    order->logical = (call->options & MQPMO_LOGICAL_ORDER) != 0;
     return MQRC_NONE;
 }
 
@@ -194,4 +183,19 @@ void descriptor_resolve_reply(const struct qmgr *qm, struct mqmd *md)
     }
     if (!*md->reply_to_qmgr)
         TEXT_COPY(md->reply_to_qmgr, qm->name);
+}
+
+bool descriptor_may_report(const struct mqi_connection *connection, const struct mqmd *md)
+{
+    if (!asks_for_reports(md) || connection->identity.administrator)
+        return asks_for_reports(md);
+    struct mqi_object object = {.type = MQOT_Q};
+    TEXT_COPY(object.name, md->reply_to_queue);
+    TEXT_COPY(object.qmgr, md->reply_to_qmgr);
+    /* What is not known here yet can only come to be a member of a cluster, or a queue. */
+    struct destination destination;
+    if (resolve_at_once(connection->qm, object.name, object.qmgr, &destination) != MQRC_NONE)
+        destination = (struct destination){.kind = TO_CLUSTER_QMGR};
+    return access_to_queue(connection->qm, &connection->identity, &object, &destination,
+                           MQOO_OUTPUT);
 }

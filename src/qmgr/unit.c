@@ -68,6 +68,7 @@ enum reason unit_put(struct qmgr *qm, struct unit *unit, const struct target *ta
     entry->priority = queued_priority(target->queue, md);
     entry->binding = (uint8_t)message->binding;
     entry->expires_ms = expires_ms;
+    entry->reports_expiry = expires_ms != NEVER && (md->report & MQRO_EXPIRATION);
     entry->id_hashes[ID_MESSAGE] = id_hash(qm, &md->message_id);
     entry->id_hashes[ID_CORRELATION] = id_hash(qm, &md->correlation_id);
     entry->id_hashes[ID_GROUP] = id_hash(qm, &md->group_id);
@@ -104,6 +105,48 @@ static void offer_all(struct list *entries)
         queue_offer(entry);
 }
 
+void unit_undo_puts(struct unit *unit, uint32_t count)
+{
+    for (; unit->count > count; unit->count--)
+        queue_discard(CONTAINER_OF(unit->puts.ends.previous, struct entry, held));
+}
+
+void unit_take(struct qmgr *qm, struct unit *unit, struct entry *entry)
+{
+    queue_hold(entry, ENTRY_TAKEN);
+    add_to_unit(unit, &unit->gets, entry);
+    entry_save(qm, entry);
+}
+
+void unit_save_puts(struct qmgr *qm, const struct unit *unit)
+{
+    LIST_EACH (entry, &unit->puts, struct entry, held)
+        entry_save(qm, entry);
+}
+
+static void discard_all(struct list *entries)
+{
+    LIST_EACH (entry, entries, struct entry, held)
+        queue_discard(entry);
+}
+
+void unit_hand_over(struct unit *unit)
+{
+    discard_all(&unit->gets);
+    offer_all(&unit->puts);
+    *unit = (struct unit){0};
+}
+
+void unit_give_back(struct qmgr *qm, struct unit *unit)
+{
+    discard_all(&unit->puts);
+    LIST_EACH (entry, &unit->gets, struct entry, held) {
+        entry_save(qm, entry);
+        queue_offer(entry);
+    }
+    *unit = (struct unit){0};
+}
+
 static void committed(struct store_waiter *flush)
 {
     struct committing *committing = CONTAINER_OF(flush, struct committing, flush);
@@ -131,8 +174,7 @@ static void offer_when_durable(struct qmgr *qm, struct list *puts)
 bool unit_commit(struct qmgr *qm, struct unit *unit)
 {
     bool persistent = unit->persistent;
-    LIST_EACH (entry, &unit->gets, struct entry, held)
-        queue_discard(entry);
+    discard_all(&unit->gets);
     if (persistent && !list_empty(&unit->puts))
         offer_when_durable(qm, &unit->puts);
     else
@@ -144,8 +186,7 @@ bool unit_commit(struct qmgr *qm, struct unit *unit)
 bool unit_backout(struct qmgr *qm, struct unit *unit)
 {
     bool counted = false;
-    LIST_EACH (entry, &unit->puts, struct entry, held)
-        queue_discard(entry);
+    discard_all(&unit->puts);
     LIST_EACH (entry, &unit->gets, struct entry, held) {
         entry->backout_count += entry->backout_count < INT32_MAX;
         entry_save(qm, entry);

@@ -24,6 +24,15 @@ struct target {
 enum reason unit_put(struct qmgr *qm, struct unit *unit, const struct target *target,
                      const struct message *message, int64_t expires_ms);
 void unit_get(struct qmgr *qm, struct unit *unit, struct entry *entry);
+/* Takes back the puts since unit->count was `count`. There must have been no get since. */
+void unit_undo_puts(struct unit *unit, uint32_t count);
+
+/* For a get outside syncpoint, with its reports as the unit's puts. Taking is logged at once and
+ * stands after a crash. Otherwise it stands once the message is handed over to its getter. */
+void unit_take(struct qmgr *qm, struct unit *unit, struct entry *entry);
+void unit_save_puts(struct qmgr *qm, const struct unit *unit);
+void unit_hand_over(struct unit *unit);
+void unit_give_back(struct qmgr *qm, struct unit *unit);
 
 /* These empty the unit, and return whether the outcome waits for store_sync. A commit shows its
  * puts once it is durable; setting `persistent` first keeps them behind earlier commits. */

@@ -65,6 +65,20 @@ static void serve_soon(struct queue *queue)
     timer_soon(queue->qm->scheduler, &queue->waiters.serve, serve);
 }
 
+static void wake_yielded(struct timer *timer)
+{
+    struct queue *queue = CONTAINER_OF(timer, struct queue, waiters.next_turn);
+    list_move_all(&queue->waiters.woken, &queue->waiters.yielded);
+    serve_soon(queue);
+}
+
+void waiters_yield(struct queue *queue, struct waiter *waiter)
+{
+    list_append(&queue->waiters.yielded, &waiter->node);
+    if (!timer_pending(&queue->waiters.next_turn))
+        timer_start(queue->qm->scheduler, &queue->waiters.next_turn, 0, wake_yielded);
+}
+
 static void wake(struct queue *queue, struct waiter *waiter)
 {
     waiters_remove(queue, waiter);

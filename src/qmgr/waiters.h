@@ -18,16 +18,20 @@ struct waiters {
     struct list getters;
     struct list browsers;
     struct list suspended;
+    struct list yielded;
     struct list woken;
     uint64_t added;
     bool arrived;
     struct timer serve;
+    struct timer next_turn;
 };
 
 /* Waits for a message. `hash` is that of an id that it must have, or 0. */
 void waiters_add(struct queue *queue, struct waiter *waiter, uint64_t hash, bool browsing);
 /* Waits for a body or an index instead. */
 void waiters_suspend(struct queue *queue, struct waiter *waiter);
+/* Waits for the next turn, so that others have theirs. */
+void waiters_yield(struct queue *queue, struct waiter *waiter);
 void waiters_remove(struct queue *queue, struct waiter *waiter);
 
 void waiters_notice(struct queue *queue, const struct entry *arrival);

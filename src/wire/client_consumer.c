@@ -222,11 +222,8 @@ static void start_get(struct conversation *conversation, struct consumer *consum
     get->consumer = consumer;
     get->mqi.done = on_standing_get;
     prepare_get(conversation, consumer, kind != TAKE_NOW, &get->mqi);
-    if (kind == LOOK) {
-        get->look = consumer->looking = true;
-        get->mqi.options = MQGMO_BROWSE_FIRST | MQGMO_WAIT | MQGMO_ACCEPT_TRUNCATED_MSG;
-        get->mqi.buffer_length = 0;
-    }
+    if (kind == LOOK)
+        get->look = get->mqi.look_only = consumer->looking = true;
     list_append(&conversation->consumers.gets, &get->node);
     mqi_get(conversation->connection, &get->mqi);
 }
@@ -240,7 +237,7 @@ static bool is_taking(const struct consumers *consumers)
     return false;
 }
 
-/* Several listeners cannot all wait to take, so they wait by browsing, and take in turn. */
+/* Several listeners cannot all wait to take, so they wait by looking, and take in turn. */
 static void serve_listeners(struct conversation *conversation)
 {
     struct list *listeners = &conversation->consumers.listeners;

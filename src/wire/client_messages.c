@@ -116,7 +116,7 @@ void get_limit_to_channel(const struct conversation *conversation, struct mqi_ca
 struct slice get_outcome_on_channel(const struct conversation *conversation, struct mqi_call *get)
 {
     if (get->reason == MQRC_TRUNCATED_MSG_FAILED &&
-        get->buffer_length == conversation->client->message_max) {
+        get->message.data.length > conversation->client->message_max) {
         get->completion = MQCC_FAILED;
         get->reason = MQRC_DATA_LENGTH_ERROR;
     }
@@ -152,6 +152,7 @@ void call_get(struct client_call *call)
     if (call->in.failed)
         return;
     mqi->options = call->gmo.options;
+    mqi->short_descriptor = call->md_version == 1;
     mqi->match_options = call->gmo.match_options;
     mqi->wait_ms = call->gmo.wait_ms;
     mqi->buffer_length = call->data_length;
