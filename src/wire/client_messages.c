@@ -117,8 +117,13 @@ struct slice get_outcome_on_channel(const struct conversation *conversation, str
 {
     if (get->reason == MQRC_TRUNCATED_MSG_FAILED &&
         get->message.data.length > conversation->client->message_max) {
+        client_link_log(conversation->client, "CVY5022E",
+                        "cannot get a message of %zu bytes from %s, where it stays. Raise the "
+                        "channel's MAXMSGL, or the client's own limit.",
+                        get->message.data.length, get->resolved_queue);
         get->completion = MQCC_FAILED;
-        get->reason = MQRC_DATA_LENGTH_ERROR;
+        /* IBM's client would answer MQRC_DATA_LENGTH_ERROR by asking again, for ever. */
+        get->reason = MQRC_MSG_TOO_BIG_FOR_CHANNEL;
     }
     if (get->completion == MQCC_FAILED)
         get->message.data = slice_of("", 0);
