@@ -1,0 +1,57 @@
+/* Whatever one client sends, the queue manager goes on serving another. The first byte chooses how
+ * the rest arrives. */
+#include "base/check.h"
+#include "fakes/scripted_client.h"
+#include "mq/reasons.h"
+
+enum {
+    FROM_OWN_SOCKET = 0x01,
+    FROM_AFAR = 0x02,
+    ALL_AT_ONCE = 0x04,
+    UNREAD = 0x08,
+    THEN_STOP = 0x10,
+};
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
+
+static void feed(struct scripted_client *client, struct reader in, bool all_at_once)
+{
+    struct fap_segment segment;
+    while (!all_at_once && fap_segment_read(in.rest, &segment) == FAP_PARSED) {
+        endpoint_send(client->endpoint, read_slice(&in, segment.length));
+        world_settle(client->endpoint->world);
+    }
+    endpoint_send(client->endpoint, in.rest);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
+{
+    struct reader in = reader_of(slice_of(bytes, length));
+    uint8_t how = read_u8(&in);
+    struct world *world = world_new(1);
+    world->segment_bytes = 64 * 1024;
+    struct machine *machine = scripted_machine(world);
+    struct scripted_client *bystander = scripted_connected(machine);
+    for (int32_t handle = scripted_open(bystander, "Q"), i = 0; i < 2; i++) {
+        scripted_put(bystander, handle, 0, slice_of_text("for the taking"));
+        scripted_reply(bystander, FAP_MQPUT);
+    }
+
+    const char *address = how & FROM_AFAR ? "192.0.2.1" : "127.0.0.1";
+    struct scripted_client *client = scripted_dial(machine, how & FROM_OWN_SOCKET ? NULL : address);
+    client->endpoint->not_reading = how & UNREAD;
+    feed(client, in, how & ALL_AT_ONCE);
+    world_advance(world, 30000);
+
+    scripted_call(bystander, FAP_MQCMIT, 0);
+    REQUIRE(scripted_reply(bystander, FAP_MQCMIT).reason == MQRC_NONE);
+    if (how & THEN_STOP) {
+        machine_stop(machine, STOP_RECONNECT);
+        world_advance(world, 60000);
+        REQUIRE(!machine->node);
+    }
+    scripted_free(client);
+    scripted_free(bystander);
+    world_free(world);
+    return 0;
+}
