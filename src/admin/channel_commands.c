@@ -1,4 +1,6 @@
-/* START, STOP, RESET and RESOLVE CHANNEL. */
+/* START, STOP, PING, RESET and RESOLVE CHANNEL. */
+#include <stdlib.h>
+
 #include "admin/command_groups.h"
 #include "base/text.h"
 #include "qmgr/object.h"
@@ -12,6 +14,8 @@ static const struct attribute final_state = {
 static const struct attribute conn_name = TEXT_COLUMN("CONNAME");
 static const struct attribute sequence = {"SEQNUM", VALUE_INTEGER, .min = 1, .max = 999999999,
                                           .initial = 1};
+static const struct attribute data_length = {"DATALEN", VALUE_INTEGER, EFFECT_STORED,
+                                             .min = 16, .max = 32768,  .initial = 16};
 static const struct attribute commit = {"ACTION", VALUE_CHOICE,
                                         .choices = CHOICES({"BACKOUT", 0}, {"COMMIT", 1})};
 
@@ -142,7 +146,54 @@ static void resolve(const struct admin *admin, const struct command *command, st
         result_say(result, "AMQ8025I", "IBM MQ channel resolved.");
 }
 
+struct ping_sequel {
+    struct sequel sequel;
+    struct ping ping;
+    mq_channel_name channel;
+};
+
+static void on_ping_done(struct ping *ping)
+{
+    struct sequel *sequel = &CONTAINER_OF(ping, struct ping_sequel, ping)->sequel;
+    sequel->ready(sequel->context);
+}
+
+static void conclude_ping(struct sequel *sequel, struct result *result)
+{
+    const struct ping_sequel *pending = CONTAINER_OF(sequel, struct ping_sequel, sequel);
+    if (pending->ping.failure[0])
+        result_fail(result, MQRCCF_COMMAND_FAILED, "CVY6033E", "Channel %s cannot run: %s.",
+                    pending->channel, pending->ping.failure);
+    else
+        result_say(result, "AMQ8020I", "Ping IBM MQ channel complete.");
+}
+
+static void free_ping(struct sequel *sequel)
+{
+    struct ping_sequel *pending = CONTAINER_OF(sequel, struct ping_sequel, sequel);
+    cluster_cancel_ping(&pending->ping);
+    free(pending);
+}
+
+static void ping(const struct admin *admin, const struct command *command, struct result *result)
+{
+    enum object_type type;
+    if (!find_type(admin, command->name, &type, result))
+        return;
+    struct ping_sequel *pending = NEW(struct ping_sequel);
+    pending->sequel = (struct sequel){.conclude = conclude_ping, .free = free_ping};
+    pending->ping.done = on_ping_done;
+    TEXT_COPY(pending->channel, command->name);
+    if (sender_obeyed(cluster_ping_sender(admin->cluster, command->name, &pending->ping),
+                      command->name, result))
+        result->sequel = &pending->sequel;
+    else
+        free(pending);
+}
+
 const struct command_type channel_commands[] = {
+    {"PING", "CHANNEL", .name = &channel_name, .parameters = ATTRIBUTES(&data_length),
+     .pcf_command = 26, .run = ping},
     {"START", "CHANNEL", .name = &channel_name, .parameters = ATTRIBUTES(&ignore_state),
      .pcf_command = 28, .run = start},
     {"STOP", "CHANNEL", .name = &channel_name,

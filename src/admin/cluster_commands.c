@@ -1,114 +1,19 @@
-/* SUSPEND and RESUME QMGR, and what this queue manager knows of its clusters. */
+/* SUSPEND and RESUME QMGR, and REFRESH and RESET CLUSTER. */
 #include "admin/command_groups.h"
 #include "base/text.h"
 #include "qmgr/object.h"
 
-const struct attribute altered_date = TEXT_COLUMN("ALTDATE");
-const struct attribute altered_time = TEXT_COLUMN("ALTTIME");
-const struct attribute cluster_date = TEXT_COLUMN("CLUSDATE");
-const struct attribute cluster_time = TEXT_COLUMN("CLUSTIME");
-const struct attribute cluster_qmgr = TEXT_COLUMN("CLUSQMGR");
-const struct attribute cluster_qmid = TEXT_COLUMN("QMID");
-const struct attribute cluster_queue_type = {
-    "CLUSQT", VALUE_CHOICE,
-    .choices = CHOICES({"QALIAS", OBJECT_QALIAS}, {"QLOCAL", OBJECT_QLOCAL}, {"QMGR", OBJECT_QMGR},
-                       {"QREMOTE", OBJECT_QREMOTE})};
-
-static const struct attribute channel_wanted = TEXT_COLUMN("CHANNEL");
-static const struct attribute definition = {
-    "DEFTYPE", VALUE_CHOICE,
-    .choices =
-        CHOICES({"CLUSRCVR", MEMBER_RECEIVER}, {"CLUSSDR", MEMBER_EXPLICIT_SENDER},
-                {"CLUSSDRA", MEMBER_AUTO_SENDER}, {"CLUSSDRB", MEMBER_AUTO_EXPLICIT_SENDER})};
-static const struct attribute role = {"QMTYPE", VALUE_CHOICE,
-                                      .choices = CHOICES({"NORMAL", 0}, {"REPOS", 1})};
-static const struct attribute suspended = {"SUSPEND", VALUE_CHOICE, .choices = NO_OR_YES};
-static const struct attribute transmission_queue = TEXT_COLUMN("XMITQ");
-
 static const struct attribute one_cluster = {"CLUSTER", VALUE_NAME, .max = MQ_NAME_LENGTH};
 static const struct attribute cluster_list = {"CLUSNL", VALUE_NAME, .max = MQ_NAME_LENGTH};
-static const struct attribute forced = {"MODE", VALUE_CHOICE,
-                                        .choices = CHOICES({"QUIESCE", 0}, {"FORCE", 1})};
-
-/* All but the clusters, since a row is about one cluster. */
-static void row_attributes(struct result *result, const struct attributes *attributes)
-{
-    for (enum attr attr = 0; attr < ATTR_COUNT; attr++) {
-        if (!attributes_have(attributes, attr) || attr == ATTR_CLUSTER || attr == ATTR_CLUSNL)
-            continue;
-        const struct attribute *attribute = attribute_of(attributes_type(attributes), attr);
-        if (attribute_is_number(attribute))
-            row_int(result, attribute, attr_int(attributes, attr));
-        else
-            row_text(result, attribute, attr_text(attributes, attr));
-    }
-}
-
-static void end_cluster_row(struct result *result, const char *id, const char *heading,
-                            int64_t altered_ms, int64_t learned_ms)
-{
-    struct moment altered = moment_of(altered_ms);
-    struct moment learned = moment_of(learned_ms);
-    row_text(result, &altered_date, altered.date);
-    row_text(result, &altered_time, altered.time);
-    row_text(result, &cluster_date, learned.date);
-    row_text(result, &cluster_time, learned.time);
-    row_sort(result);
-    row_end(result, id, heading);
-}
-
-static void instance_row(void *context, const struct instance_view *instance)
-{
-    struct result *result = context;
-    if (!generic_name_matches(result->command->name, instance->name) ||
-        !command_wants(result->command, &cluster_wanted, instance->cluster))
-        return;
-    row_key_text(result, &queue_name, instance->name);
-    row_key_int(result, &queue_type, OBJECT_QCLUSTER);
-    row_attributes(result, instance->attributes);
-    row_text(result, &cluster_wanted, instance->cluster);
-    row_text(result, &cluster_qmgr, instance->qmgr);
-    row_int(result, &cluster_queue_type, instance->type);
-    row_text(result, &cluster_qmid, instance->qmid);
-    end_cluster_row(result, "AMQ8409I", "Display Queue details.", instance->altered_ms,
-                    instance->learned_ms);
-}
-
-void cluster_queue_rows(const struct admin *admin, struct result *result)
-{
-    cluster_each_instance(admin->cluster, instance_row, result);
-}
-
-static void member_row(void *context, const struct member_view *member)
-{
-    struct result *result = context;
-    const struct command *command = result->command;
-    if (!generic_name_matches(command->name, member->name) ||
-        !command_wants(command, &cluster_wanted, member->cluster) ||
-        !command_wants(command, &channel_wanted, member->channel))
-        return;
-    row_key_text(result, &cluster_qmgr, member->name);
-    row_key_text(result, &channel_wanted, member->channel);
-    row_key_text(result, &cluster_wanted, member->cluster);
-    row_attributes(result, member->attributes);
-    row_int(result, &definition, member->definition);
-    row_text(result, &cluster_qmid, member->qmid);
-    row_int(result, &role, member->full_repository);
-    row_int(result, &channel_status, member->state);
-    row_int(result, &suspended, member->suspended);
-    row_text(result, &transmission_queue,
-             member->definition == MEMBER_RECEIVER ? "" : CLUSTER_TRANSMIT_QUEUE);
-    end_cluster_row(result, "AMQ8441I", "Display Cluster Queue Manager details.",
-                    member->altered_ms, member->learned_ms);
-}
-
-static void display_members(const struct admin *admin, const struct command *command,
-                            struct result *result)
-{
-    cluster_each_member(admin->cluster, member_row, result);
-    if (result->rows == 0)
-        result_not_found(result, command->name);
-}
+static const struct attribute mode = {
+    "MODE", VALUE_CHOICE, .initial = SUSPEND_QUIESCE,
+    .choices =
+        CHOICES({"QUIESCE", SUSPEND_QUIESCE}, {"FORCE", SUSPEND_FORCE}, {"DRAIN", SUSPEND_DRAIN})};
+static const struct attribute repositories_too = {"REPOS", VALUE_CHOICE, .choices = NO_OR_YES};
+static const struct attribute action = {"ACTION", VALUE_CHOICE,
+                                        .choices = CHOICES({"FORCEREMOVE", 0})};
+static const struct attribute qmid = {"QMID", VALUE_TEXT, .max = MQ_NAME_LENGTH};
+static const struct attribute queues_too = {"QUEUES", VALUE_CHOICE, .choices = NO_OR_YES};
 
 static bool check_clusters(const struct command *command, struct error *error)
 {
@@ -133,7 +38,8 @@ static bool set_suspended(const struct admin *admin, const struct command *comma
         mq_name name;
         size_t length = strcspn(rest, ",");
         text_copy(name, MIN(length + 1, sizeof name), rest);
-        changed |= suspend ? cluster_suspend(admin->cluster, name, command_int(command, &forced))
+        changed |= suspend ? cluster_suspend(admin->cluster, name,
+                                             (enum suspend_mode)command_int(command, &mode))
                            : cluster_resume(admin->cluster, name);
         rest += length;
     }
@@ -145,8 +51,11 @@ static bool set_suspended(const struct admin *admin, const struct command *comma
 
 static void suspend(const struct admin *admin, const struct command *command, struct result *result)
 {
-    if (set_suspended(admin, command, true, result))
-        result_say(result, "AMQ8557I", "SUSPEND QUEUE MANAGER accepted.");
+    if (!set_suspended(admin, command, true, result))
+        return;
+    result_say(result, "AMQ8557I", "SUSPEND QUEUE MANAGER accepted.");
+    if (command_int(command, &mode) == SUSPEND_DRAIN)
+        result_say(result, "CVY6070I", "DISPLAY DRAIN shows what remains on %s.", admin->qm->name);
 }
 
 static void resume(const struct admin *admin, const struct command *command, struct result *result)
@@ -155,14 +64,63 @@ static void resume(const struct admin *admin, const struct command *command, str
         result_say(result, "AMQ8556I", "RESUME QUEUE MANAGER accepted.");
 }
 
+static bool repository_obeyed(enum repository_outcome outcome, const char *cluster,
+                              struct result *result)
+{
+    static const char *const causes[] = {
+        [REPOSITORY_UNKNOWN_CLUSTER] =
+            "this queue manager knows no cluster of that name. See DISPLAY CLUSQMGR(*)",
+        [REPOSITORY_IS_FULL] = "a full repository cannot be refreshed with REPOS(YES)",
+        [REPOSITORY_NOT_FULL] = "only a full repository can remove a member",
+        [REPOSITORY_UNKNOWN_MEMBER] = "it has no such member. See DISPLAY CLUSQMGR(*) QMID",
+        [REPOSITORY_AMBIGUOUS_MEMBER] =
+            "several members have that name. Give one's QMID, from DISPLAY CLUSQMGR(*) QMID",
+        [REPOSITORY_OWN_MEMBER] =
+            "a queue manager cannot remove itself. To leave, blank CLUSTER on its cluster-receiver",
+    };
+    return outcome == REPOSITORY_DONE ||
+           result_fail(result, MQRCCF_COMMAND_FAILED,
+                       outcome == REPOSITORY_IS_FULL ? "AMQ9406E" : "CVY6021E", "Cluster %s: %s.",
+                       cluster, causes[outcome]);
+}
+
+static bool check_refresh(const struct command *command, struct error *error)
+{
+    return !name_is_generic(command->name) || text_equal(command->name, "*") ||
+           fail(error, "REFRESH CLUSTER takes one cluster's name, or an asterisk alone.");
+}
+
+static void refresh(const struct admin *admin, const struct command *command, struct result *result)
+{
+    if (repository_obeyed(
+            cluster_refresh(admin->cluster, command->name, command_int(command, &repositories_too)),
+            command->name, result))
+        result_say(result, "AMQ8558I", "REFRESH CLUSTER accepted.");
+}
+
+static bool check_reset(const struct command *command, struct error *error)
+{
+    return !*command_text(command, &qmgr_name) != !*command_text(command, &qmid) ||
+           fail(error, "RESET CLUSTER needs either QMNAME or QMID.");
+}
+
+static void reset(const struct admin *admin, const struct command *command, struct result *result)
+{
+    enum repository_outcome outcome =
+        cluster_remove_member(admin->cluster, command->name, command_text(command, &qmgr_name),
+                              command_text(command, &qmid), command_int(command, &queues_too));
+    if (repository_obeyed(outcome, command->name, result))
+        result_say(result, "AMQ8559I", "RESET CLUSTER accepted.");
+}
+
 const struct command_type cluster_commands[] = {
-    {"DISPLAY", "CLUSQMGR", .name = &cluster_qmgr,
-     .types = TYPE_BIT(OBJECT_CLUSRCVR) | TYPE_BIT(OBJECT_CLUSSDR),
-     .parameters = ATTRIBUTES(&cluster_wanted, &channel_wanted),
-     .columns = ATTRIBUTES(&channel_wanted, &cluster_date, &cluster_time, &definition,
-                           &cluster_qmid, &role, &channel_status, &suspended, &transmission_queue),
-     .pcf_command = 70, .run = display_members},
-    {"SUSPEND", "QMGR", .parameters = ATTRIBUTES(&one_cluster, &cluster_list, &forced),
+    {"REFRESH", "CLUSTER", .name = &one_cluster, .name_generic = true,
+     .parameters = ATTRIBUTES(&repositories_too), .pcf_command = 73, .check = check_refresh,
+     .run = refresh},
+    {"RESET", "CLUSTER", .name = &one_cluster, .required = ATTRIBUTES(&action),
+     .parameters = ATTRIBUTES(&qmgr_name, &qmid, &queues_too), .pcf_command = 74,
+     .check = check_reset, .run = reset},
+    {"SUSPEND", "QMGR", .parameters = ATTRIBUTES(&one_cluster, &cluster_list, &mode),
      .pcf_command = 72, .check = check_clusters, .run = suspend},
     {"RESUME", "QMGR", .parameters = ATTRIBUTES(&one_cluster, &cluster_list), .pcf_command = 71,
      .check = check_clusters, .run = resume},

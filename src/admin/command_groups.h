@@ -8,6 +8,7 @@ extern const struct command_type display_commands[];
 extern const struct command_type channel_commands[];
 extern const struct command_type channel_status_commands[];
 extern const struct command_type cluster_commands[];
+extern const struct command_type cluster_display_commands[];
 extern const struct command_type listener_commands[];
 extern const struct command_type status_commands[];
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "admin/result.h"
 #include "base/text.h"
 #include "mq/pcf.h"
 #include "qmgr/log.h"
@@ -10,7 +11,6 @@ enum {
     PARTS_PER_TURN = 64,
     FULL_RETRY_MS = 20,
     FULL_PATIENCE_MS = 10000,
-    MQRO_PASS_DISCARD_AND_EXPIRY = 0x4000,
 };
 
 const struct mqi_application command_server_application = {"Covey command server", MQAT_QMGR,
@@ -150,14 +150,28 @@ static void on_durable(struct store_waiter *waiter)
     mqi_open(reply->connection, &reply->call);
 }
 
+static void on_sequel(void *context)
+{
+    struct command_reply *reply = context;
+    reply->codes.reason = mqsc_conclude(reply->codes.sequel, &reply->text);
+    store_sync(reply->qm->store, &reply->durable);
+}
+
 void command_reply_start(struct command_reply *reply)
 {
     reply->durable.durable = on_durable;
-    store_sync(reply->qm->store, &reply->durable);
+    if (reply->codes.sequel) {
+        reply->codes.sequel->ready = on_sequel;
+        reply->codes.sequel->context = reply;
+    } else {
+        store_sync(reply->qm->store, &reply->durable);
+    }
 }
 
 void command_reply_free(struct command_reply *reply)
 {
+    if (reply->codes.sequel)
+        reply->codes.sequel->free(reply->codes.sequel);
     store_cancel_sync(&reply->durable);
     timer_stop(&reply->pause);
     if (reply->connection)

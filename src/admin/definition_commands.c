@@ -160,6 +160,18 @@ static void warn_if_triggered(const struct qmgr *qm, const struct command *comma
                    "Accepted, but without effect in Covey unless USAGE is XMITQ: TRIGGER.");
 }
 
+static void warn_if_bound(const struct qmgr *qm, const struct command *command,
+                          struct result *result)
+{
+    const struct object *queue =
+        type_of(command) == OBJECT_QLOCAL ? object_find(qm, CLASS_QUEUE, command->name) : NULL;
+    if (queue && attr_int(queue->attributes, ATTR_RESCUE) == RESCUE_YES &&
+        attr_int(queue->attributes, ATTR_DEFBIND) == MQBND_BIND_ON_OPEN)
+        result_say(result, "CVY6009W",
+                   "With RESCUE(YES), messages that were bound on open stay where they are, and "
+                   "DEFBIND is OPEN. To move them, set DEFBIND(NOTFIXED) or RESCUE(ALL).");
+}
+
 static bool moves_listener(const struct object *old, const struct command *command,
                            const struct attributes *start)
 {
@@ -204,6 +216,7 @@ static void define(const struct admin *admin, const struct command *command, str
     result_say(result, words_of(type)->created, "IBM MQ %s created.", words_of(type)->noun);
     warn_if_idle(type, result);
     warn_if_triggered(admin->qm, command, result);
+    warn_if_bound(admin->qm, command, result);
     if (moves)
         warn_of_restart(result);
 }
@@ -230,6 +243,7 @@ static void alter(const struct admin *admin, const struct command *command, stru
     result_say(result, words_of(type)->changed, "IBM MQ %s changed.",
                type == OBJECT_IDPWOS ? "authentication information" : words_of(type)->noun);
     warn_if_triggered(admin->qm, command, result);
+    warn_if_bound(admin->qm, command, result);
     if (moves)
         warn_of_restart(result);
 }

@@ -15,6 +15,7 @@ struct mqsc_codes mqsc_run_escape(const struct admin *admin, struct slice text,
         struct result result = {.listener = &reporter.listener};
         command_run(admin, &command, &result);
         codes.reason = result.reason;
+        codes.sequel = result.sequel;
         if (command.type->pcf_command)
             codes.command = command.type->pcf_command;
     } else {
@@ -28,6 +29,14 @@ struct mqsc_codes mqsc_run_escape(const struct admin *admin, struct slice text,
     return codes;
 }
 
+int32_t mqsc_conclude(struct sequel *sequel, struct writer *report)
+{
+    struct report reporter = report_to(report);
+    struct result result = {.listener = &reporter.listener};
+    sequel->conclude(sequel, &result);
+    return result.reason;
+}
+
 enum mqsc_outcome mqsc_outcome_of(int32_t reason)
 {
     if (reason == 0)
@@ -38,8 +47,13 @@ enum mqsc_outcome mqsc_outcome_of(int32_t reason)
 enum mqsc_outcome mqsc_run(const struct admin *admin, const char *text, struct writer *report)
 {
     struct writer unwanted = {0};
-    struct mqsc_codes codes =
-        mqsc_run_escape(admin, slice_of_text(text), report ? report : &unwanted);
+    struct writer *out = report ? report : &unwanted;
+    struct mqsc_codes codes = mqsc_run_escape(admin, slice_of_text(text), out);
+    if (codes.sequel) {
+        codes.sequel->free(codes.sequel);
+        codes.reason = MQRC_FUNCTION_NOT_SUPPORTED;
+        write_format(out, "CVY6002E: This command is supported only through the command queue.\n");
+    }
     writer_free(&unwanted);
     return mqsc_outcome_of(codes.reason);
 }

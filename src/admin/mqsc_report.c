@@ -66,6 +66,12 @@ static void write_item(struct writer *out, const struct cell *cell)
     write_u8(out, ')');
 }
 
+/* Text with no limit on its length always has a line to itself. */
+static bool is_sentence(const struct attribute *column)
+{
+    return column->kind == VALUE_TEXT && column->max == INT32_MAX;
+}
+
 static void on_row(struct result_listener *listener, const char *id, const char *heading,
                    const struct cell *cells, size_t count)
 {
@@ -77,13 +83,14 @@ static void on_row(struct result_listener *listener, const char *id, const char 
         item.length = 0;
         write_item(&item, &cells[i]);
         size_t width = report_width(writer_slice(&item));
-        if (gap > 0 && width < ITEM_WIDTH) {
+        bool shares = width < ITEM_WIDTH && !is_sentence(cells[i].column);
+        if (gap > 0 && shares) {
             write_repeated(out, ' ', gap);
             gap = 0;
         } else {
             write_u8(out, '\n');
             write_repeated(out, ' ', INDENT);
-            gap = width < ITEM_WIDTH ? ITEM_WIDTH - width : 0;
+            gap = shares ? ITEM_WIDTH - width : 0;
         }
         write_slice(out, writer_slice(&item));
     }

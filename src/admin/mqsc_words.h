@@ -9,7 +9,7 @@ const char *mqsc_long_verb(const char *word);
 const char *mqsc_long_object(const char *word);
 const char *mqsc_long_keyword(const char *word);
 
-/* Valid in IBM MQ, whether or not Covey has it. With no object, whether the verb is. */
+/* Valid in IBM MQ or in Covey. With no object, whether the verb is. */
 bool mqsc_is_command(const char *verb, const char *object);
 /* Valid on some command of IBM MQ's, and on none of Covey's that does not declare it. */
 bool mqsc_is_lacking_keyword(const char *keyword);

@@ -7,6 +7,7 @@
 #include "qmgr/attribute_table.h"
 
 struct command;
+struct result;
 
 struct cell {
     const struct attribute *column;
@@ -26,11 +27,22 @@ enum {
     ROW_CELLS_MAX = 128
 };
 
+/* The rest of a command whose outcome comes later. */
+struct sequel {
+    /* The command's. `conclude` says the outcome, in messages; `free` works at any moment. */
+    void (*conclude)(struct sequel *sequel, struct result *result);
+    void (*free)(struct sequel *sequel);
+    /* Set by whoever waits. The command calls it once, after `run` has returned. */
+    void (*ready)(void *context);
+    void *context;
+};
+
 struct result {
     const struct command *command;
     struct result_listener *listener;
-    int32_t reason; /* 0 until the command fails */
-    size_t rows;    /* those that passed the filter */
+    int32_t reason;        /* 0 until the command fails */
+    size_t rows;           /* those that passed the filter */
+    struct sequel *sequel; /* set if the command is not over */
 
     struct cell cells[ROW_CELLS_MAX];
     size_t cell_count;

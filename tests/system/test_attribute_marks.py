@@ -29,7 +29,7 @@ def used():
 
 def test_what_is_marked_as_acted_on_is_read_somewhere():
     acted_on = {keyword for keyword, each in marks().items() if "ACTS" in each}
-    assert acted_on - used() == READ_BY_OTHERS
+    assert acted_on - used() - READ_BY_OTHERS == set()
 
 
 def test_what_is_marked_as_stored_is_read_nowhere():

@@ -212,3 +212,23 @@ def test_a_plain_sender_starts_and_shows_its_transmission_queue(home, qm):
     assert far.get("IN", "--count", 1, "--wait", PATIENCE) == ["hello"]
     [status] = qm.display("CHSTATUS(*) XMITQ(TO.FAR)")
     assert (status["CHLTYPE"], status["RQMNAME"], status["STATUS"]) == ("SDR", "FAR", "RUNNING")
+
+
+def test_ping_says_whether_a_channel_could_run(cluster):
+    assert "AMQ8020I" in cluster.part1.mqsc("PING CHANNEL(TO.FULL_QM1)").stdout
+    cluster.full1.stop()
+    result = cluster.part1.mqsc("PING CHANNEL(TO.FULL_QM1)\nPING QMGR", check=False)
+    assert result.returncode == 10
+    assert re.search("CVY6033E: Channel TO.FULL_QM1 cannot run.*AMQ8415I", result.stdout, re.S)
+
+
+def test_reset_removes_a_member_and_refresh_brings_it_back(cluster):
+    remove = "RESET CLUSTER(DEMO) ACTION(FORCEREMOVE) QMNAME(PART_QM2) QUEUES(YES)"
+    assert "only a full repository" in cluster.part1.mqsc(remove, check=False).stdout
+    assert "AMQ9406E" in cluster.full1.mqsc("REFRESH CLUSTER(*) REPOS(YES)", check=False).stdout
+    cluster.part2.stop()
+    cluster.full1.mqsc(remove)
+    wait_until(lambda: cluster.full2.display("CLUSQMGR(PART_QM2)") == [])
+    assert len(cluster.full1.display("QCLUSTER(TEST_QUEUE)")) == 1
+    cluster.part2.start().mqsc("REFRESH CLUSTER(DEMO) REPOS(YES)")
+    wait_until(lambda: len(cluster.full1.display("QCLUSTER(TEST_QUEUE)")) == 2)

@@ -126,6 +126,25 @@ TEST(no_reply_comes_before_the_change_is_durable)
     mqi_abandon(admin.connection);
 }
 
+TEST(a_ping_is_answered_later_and_may_be_cut_off)
+{
+    struct requester admin = requester_as("admin", true);
+    does("DEFINE CHANNEL(S) CHLTYPE(SDR) CONNAME(NOWHERE) XMITQ(X)", "");
+    fails("PING CHANNEL(S)", "only through the command queue");
+    ask(&admin, MQCMD_ESCAPE, "PING CHANNEL(S)");
+    pass_time(60000);
+    assert_true(receive(&admin));
+    assert_int_equal(admin.header.reason, MQRCCF_COMMAND_FAILED);
+    assert_non_null(strstr(admin.text, "Channel S cannot run"));
+
+    struct mqi_call call = request(&admin, MQCMD_ESCAPE, "PING CHANNEL(S)");
+    call.done = mark_done;
+    mqi_put(admin.connection, &call);
+    node_turn(rig.machine->node);
+    mqi_abandon(admin.connection);
+    machine_crash(rig.machine);
+}
+
 static void define_queues(int count)
 {
     for (int i = 0; i < count; i++) {
@@ -193,6 +212,7 @@ int main(void)
         ON_A_QMGR(an_escape_is_run_and_other_commands_are_refused),
         ON_A_QMGR(the_descriptors_user_lends_no_authority),
         ON_A_QMGR(no_reply_comes_before_the_change_is_durable),
+        ON_A_QMGR(a_ping_is_answered_later_and_may_be_cut_off),
         ON_A_QMGR(ten_thousand_queues_pass_through_a_shallow_reply_queue_in_order),
         ON_A_QMGR(replies_that_nobody_reads_are_given_up_and_commands_go_on),
         ON_A_QMGR(a_reply_that_does_not_fit_still_ends),

@@ -236,11 +236,20 @@ TEST(suspension_is_by_cluster_or_namelist)
     does("DEFINE NAMELIST(N) NAMES(A, B)", "");
     does("DEFINE CHANNEL(R) CHLTYPE(CLUSRCVR) CONNAME(H) CLUSNL(N)", "");
     fails("SUSPEND QMGR CLUSNL(NONE)", "AMQ8147E");
+    does("SUSPEND QMGR CLUSTER(A) MODE(DRAIN)", "DISPLAY DRAIN");
     does("SUSPEND QMGR CLUSNL(N)", "AMQ8557I");
     expect_names("DISPLAY CLUSQMGR(*) WHERE(SUSPEND EQ YES)", "QM1 QM1 ");
     does("RESUME QMGR CLUSTER(A)", "AMQ8556I");
     does("DISPLAY CLUSQMGR(*) CLUSTER(A) SUSPEND", "SUSPEND(NO)");
     does("DISPLAY CLUSQMGR(*) CLUSTER(B) SUSPEND", "SUSPEND(YES)");
+}
+
+TEST(rescue_warns_while_messages_are_bound_on_open)
+{
+    does("DEFINE QLOCAL(Q) RESCUE(YES)", "bound on open stay");
+    does("ALTER QLOCAL(Q) DEFBIND(NOTFIXED)", "AMQ8008I");
+    assert_null(strstr(writer_text(&rig.report), "CVY"));
+    does("ALTER QLOCAL(Q) DEFBIND(OPEN)", "bound on open stay");
 }
 
 static enum reason inquire(const struct object *object, struct inquiry *inquiry)
@@ -292,6 +301,7 @@ int main(void)
         ON_A_QMGR(channels_stop_and_start),
         ON_A_QMGR(listeners_stop_and_start),
         ON_A_QMGR(suspension_is_by_cluster_or_namelist),
+        ON_A_QMGR(rescue_warns_while_messages_are_bound_on_open),
         ON_A_QMGR(inquiries_come_from_the_table),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -151,6 +151,9 @@ TEST(a_mistake_has_its_place_and_cause_and_the_script_goes_on)
         {"DEF QL(A) CLUSTER(C) USAGE(XMITQ)", "A transmission queue cannot"},
         {"DEF QL(SYSTEM.CLUSTER.X) CLUSNL(N)", "cannot be in a cluster"},
         {"ALT NL(N) NAMES('A,B')", "cannot hold a comma"},
+        {"REF CLUSTER(A*)", "an asterisk alone"},
+        {"RESET CLUSTER(A) QMNAME(B)", "needs ACTION"},
+        {"RESET CLUSTER(A) ACTION(FORCEREMOVE)", "either QMNAME or QMID"},
         {"SUSPEND QMGR", "needs either CLUSTER or CLUSNL"},
         {"DIS QL(*) WHERE(CURDEPTH LK 1)", "cannot be compared with LK"},
         {"DIS QL(*) WHERE(CURDEPTH > 1)", "The operator of WHERE takes LT, GT"},
@@ -164,7 +167,7 @@ TEST(what_covey_lacks_is_not_a_syntax_error)
 {
     const char *cases[][2] = {
         {"DEFINE TOPIC(T) TOPICSTR('a/b')", "DEFINE TOPIC is not supported"},
-        {"REFRESH CLUSTER(*)", "REFRESH CLUSTER is not supported"},
+        {"DIS CONN(*)", "DISPLAY CONN is not supported"},
         {"DEF AUTHINFO(A) BASEDNU('x') AUTHTYPE(IDPWLDAP)", "AUTHTYPE(IDPWLDAP) is not supported"},
         {"ALT CHL(C) CHLTYPE(SVRCONN) SSLCIPH(ANY)", "does not use certificates"},
         {"ALT CHL(C) CHLTYPE(RCVR) MSGEXIT('a(b)')", "runs no exits"},
@@ -233,7 +236,7 @@ TEST(every_secret_of_the_table_is_masked)
     assert_true(secrets > 0);
 }
 
-TEST(every_command_is_one_of_ibm_mqsc)
+TEST(every_command_can_be_suggested)
 {
     for (const struct command_type *type = NULL; (type = command_type_next(type));)
         assert_true(mqsc_is_command(type->verb, type->object));
@@ -249,7 +252,7 @@ int main(void)
         cmocka_unit_test(a_command_that_is_cut_off_or_too_long_is_not_run),
         cmocka_unit_test(the_totals_count_none_and_several),
         cmocka_unit_test(every_secret_of_the_table_is_masked),
-        cmocka_unit_test(every_command_is_one_of_ibm_mqsc),
+        cmocka_unit_test(every_command_can_be_suggested),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
