@@ -63,12 +63,14 @@ static void add_cells_of_type(const struct channel_instance *instance, struct re
         row_text(result, &user, instance->user);
 }
 
-static const char *queue_served(const struct qmgr *qm, const struct channel_instance *instance)
+static void name_queue_served(const struct admin *admin, const struct channel_instance *instance,
+                              mq_name queue)
 {
+    const struct object *channel = object_find_type(admin->qm, instance->type, instance->name);
     if (instance->type == OBJECT_CLUSSDR)
-        return CLUSTER_TRANSMIT_QUEUE;
-    const struct object *channel = object_find_type(qm, instance->type, instance->name);
-    return channel && is_sender(channel->type) ? attr_text(channel->attributes, ATTR_XMITQ) : "";
+        cluster_name_transmission_queue(admin->cluster, instance->name, queue);
+    else if (channel && is_sender(channel->type))
+        text_copy(queue, sizeof(mq_name), attr_text(channel->attributes, ATTR_XMITQ));
 }
 
 static bool is_wanted(const struct command *command, const struct channel_instance *instance,
@@ -81,10 +83,11 @@ static bool is_wanted(const struct command *command, const struct channel_instan
            command_wants(command, &transmission_queue, queue);
 }
 
-static void offer(const struct qmgr *qm, const struct channel_instance *instance,
+static void offer(const struct admin *admin, const struct channel_instance *instance,
                   struct result *result)
 {
-    const char *queue = queue_served(qm, instance);
+    mq_name queue = "";
+    name_queue_served(admin, instance, queue);
     if (!is_wanted(result->command, instance, queue))
         return;
     row_key_text(result, &channel_name, instance->name);
@@ -136,13 +139,13 @@ static void display_status(const struct admin *admin, const struct command *comm
     struct map sorted = {0};
     gather_instances(admin->qm, &sorted);
     MAP_EACH (instance, &sorted, struct channel_instance)
-        offer(admin->qm, instance, result);
+        offer(admin, instance, result);
     /* A stopped channel that only listens has no instance, but it has a status. */
     MAP_EACH (channel, &admin->qm->objects[CLASS_CHANNEL], struct object) {
         struct channel_instance stopped = {.type = channel->type, .state = CHANNEL_STOPPED};
         TEXT_COPY(stopped.name, channel->name);
         if (channel_is_stopped(admin->qm, channel->name) && !has_instance(&sorted, channel->name))
-            offer(admin->qm, &stopped, result);
+            offer(admin, &stopped, result);
     }
     while (map_take_first(&sorted))
         continue;

@@ -60,3 +60,14 @@ void advise_on_newcomer(struct cluster *cluster, const struct fact *member)
                              other->qmgr, member->qmgr, member->name);
     }
 }
+
+void advise_on_being_unreachable(const struct session *session, const struct unreachable *report)
+{
+    struct qmgr *qm = session->cluster->qm;
+    if (object_find_type(qm, OBJECT_CLUSRCVR, report->channel) &&
+        !channel_is_stopped(qm, report->channel))
+        qmgr_log_limited(qm, "CVY4025W",
+                         "%s cannot reach this queue manager by channel %s: %s. Its CONNAME must "
+                         "be the address of a running listener here, as other members see it.",
+                         session->partner.qmgr, report->channel, report->cause);
+}

@@ -21,6 +21,7 @@ struct member_view {
     const char *cluster;
     const char *channel;
     const struct attributes *attributes; /* of a CLUSRCVR, or of that manual CLUSSDR */
+    mq_name xmitq;                       /* empty for its own cluster-receiver */
     enum member_definition definition;
     enum channel_state state;
     bool full_repository;
@@ -84,6 +85,9 @@ enum sender_outcome {
 };
 
 bool cluster_has_sender(struct cluster *cluster, const char *channel);
+/* The queue that a cluster-sender's next message would wait on. */
+void cluster_name_transmission_queue(const struct cluster *cluster, const char *channel,
+                                     mq_name name);
 /* Call after channel_set_stopped. Stopping takes channel_stop_instances alone. */
 enum sender_outcome cluster_start_sender(struct cluster *cluster, const char *channel);
 /* RESET CHANNEL: at its next start both ends take `sequence` as the next number. */

@@ -1,9 +1,11 @@
 #include "cluster/exchange.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/text.h"
 #include "cluster/advice.h"
+#include "cluster/audience.h"
 #include "cluster/interest.h"
 #include "cluster/publication.h"
 #include "cluster/reallocation.h"
@@ -16,107 +18,6 @@ enum {
     SUBSCRIPTIONS_MAX = 200 * 1000,
 };
 
-/* One cluster that a session's channel is in, at either end. */
-struct footing {
-    mq_name cluster;
-    bool here;
-    bool there;
-    bool full_here;
-    bool full_there;
-    bool changed;
-};
-
-struct exchange {
-    struct session *session;
-    struct list_node node;
-    struct map footings;
-    struct map subscriptions; /* the partner's */
-    struct map owners_sent;   /* members whose queues it has heard of: cluster, QMID */
-    bool heard_roles;
-    bool in_step;
-};
-
-static const struct footing *shared_footing(const struct exchange *exchange, const char *cluster)
-{
-    const struct footing *footing = map_get(&exchange->footings, cluster);
-    return footing && footing->here && footing->there ? footing : NULL;
-}
-
-/* A partial repository subscribes on the channels that it dials. */
-static bool subscribes(const struct exchange *exchange, const struct footing *footing)
-{
-    return exchange->session->dialed && footing->here && footing->there && footing->full_there &&
-           !footing->full_here;
-}
-
-static bool serves(const struct exchange *exchange, const struct footing *footing)
-{
-    return !exchange->session->dialed && footing->full_here && !footing->full_there;
-}
-
-static struct key subscription_key(const char *cluster, enum name_kind kind, const char *name)
-{
-    return key_join(cluster, kind == NAME_QUEUE ? "Q" : "M", name, NULL);
-}
-
-static bool subscribed_to(const struct exchange *exchange, const struct fact *fact)
-{
-    bool member = fact->kind == FACT_MEMBER;
-    struct key key =
-        subscription_key(fact->cluster, fact->kind == FACT_QUEUE ? NAME_QUEUE : NAME_QMGR,
-                         member ? fact->qmgr : fact->name);
-    return set_has(&exchange->subscriptions, key.text) ||
-           (member &&
-            set_has(&exchange->owners_sent, key_join(fact->cluster, fact->qmid, NULL).text));
-}
-
-static bool should_hear(const struct exchange *exchange, const struct fact *fact)
-{
-    const struct session *session = exchange->session;
-    const struct footing *footing = shared_footing(exchange, fact->cluster);
-    if (!footing)
-        return false;
-    if (footing->full_here && footing->full_there)
-        return true;
-    if (repository_owns(&session->cluster->repository, fact) &&
-        (fact->kind == FACT_MEMBER || (footing->full_there && session->dialed)))
-        return true;
-    return serves(exchange, footing) && (fact->full_repository || subscribed_to(exchange, fact));
-}
-
-static void send_fact(struct exchange *exchange, const struct fact *fact)
-{
-    struct writer out = {0};
-    fact_write(&out, fact, exchange->session->cluster->qm->scheduler->wall_ms);
-    session_send(exchange->session,
-                 &(struct frame){.type = FRAME_FACT, .bytes = writer_slice(&out)});
-    writer_free(&out);
-}
-
-/* A subscriber needs the way to a queue's host before the queue, and must hear when it changes. */
-static void tell(struct exchange *exchange, const struct fact *fact)
-{
-    const struct repository *repository = &exchange->session->cluster->repository;
-    if (serves(exchange, shared_footing(exchange, fact->cluster)) &&
-        set_add(&exchange->owners_sent, key_join(fact->cluster, fact->qmid, NULL).text)) {
-        struct key channels = facts_of_kind(fact->qmid, FACT_MEMBER);
-        MAP_EACH_WITHIN (member, &repository->by_owner, &channels, struct fact) {
-            if (member != fact && text_equal(member->cluster, fact->cluster))
-                send_fact(exchange, member);
-        }
-    }
-    send_fact(exchange, fact);
-}
-
-static void tell_within(struct exchange *exchange, const struct map *index, struct key prefix,
-                        const char *cluster)
-{
-    MAP_EACH_WITHIN (fact, index, &prefix, struct fact) {
-        if (text_equal(fact->cluster, cluster) && should_hear(exchange, fact))
-            tell(exchange, fact);
-    }
-}
-
 static void send_subscription(struct exchange *exchange, enum frame_type type, const char *cluster,
                               enum name_kind kind, const char *name)
 {
@@ -128,25 +29,8 @@ static void send_subscription(struct exchange *exchange, enum frame_type type, c
 
 static void send_everything(struct exchange *exchange, const struct footing *footing)
 {
-    struct session *session = exchange->session;
-    struct cluster *cluster = session->cluster;
-    const struct repository *repository = &cluster->repository;
-    if (footing->full_here && footing->full_there) {
-        tell_within(exchange, &repository->by_owner, (struct key){""}, footing->cluster);
-        return;
-    }
-    tell_within(exchange, &repository->by_owner, facts_of_owner(cluster->qm->qmid),
-                footing->cluster);
-    LIST_EACH (fact, &repository->full_repositories, struct fact, repository_node) {
-        if (text_equal(fact->cluster, footing->cluster) && should_hear(exchange, fact))
-            tell(exchange, fact);
-    }
-    /* The partner's own facts go back to it, so that it can correct what is out of date. */
-    struct key theirs = facts_of_owner(session->partner.qmid);
-    MAP_EACH_WITHIN (fact, &repository->by_owner, &theirs, struct fact) {
-        if (text_equal(fact->cluster, footing->cluster))
-            send_fact(exchange, fact);
-    }
+    const struct cluster *cluster = exchange->session->cluster;
+    audience_brief(exchange, footing);
     if (!subscribes(exchange, footing))
         return;
     MAP_EACH (interest, &cluster->interests, struct interest)
@@ -156,7 +40,11 @@ static void send_everything(struct exchange *exchange, const struct footing *foo
 
 static void act_on_footings(struct exchange *exchange)
 {
+    list_remove(&exchange->repository_node);
     MAP_EACH (footing, &exchange->footings, struct footing) {
+        if (footing->full_there && !list_linked(&exchange->repository_node))
+            list_append(&exchange->session->cluster->repository_exchanges,
+                        &exchange->repository_node);
         if (footing->changed && footing->here && footing->there) {
             send_everything(exchange, footing);
             advise_on_partner(exchange->session, footing->cluster, footing->full_here,
@@ -260,7 +148,7 @@ static bool receive_roles(struct exchange *exchange, struct slice bytes)
             any_shared |= footing->here && footing->there;
         }
         if (start_over)
-            set_clear(&exchange->owners_sent);
+            audience_start_over(exchange);
         act_on_footings(exchange);
         if (!any_shared)
             advise_nothing_shared(exchange->session);
@@ -306,22 +194,12 @@ static bool receive_fact(struct exchange *exchange, struct slice bytes)
     return true;
 }
 
-static bool receive_subscription(struct exchange *exchange, const struct frame *frame)
+static bool receive_subscription(struct exchange *exchange, const struct subscription *wish)
 {
-    const struct subscription *wish = &frame->subscription;
-    const struct repository *repository = &exchange->session->cluster->repository;
     const struct footing *footing = shared_footing(exchange, wish->cluster);
-    struct key key = subscription_key(wish->cluster, wish->kind, wish->name);
-    if (frame->type == FRAME_UNSUBSCRIBE)
-        set_remove(&exchange->subscriptions, key.text);
-    if (frame->type == FRAME_UNSUBSCRIBE || !footing || !serves(exchange, footing))
+    if (!footing || !serves(exchange, footing))
         return true;
-    set_add(&exchange->subscriptions, key.text);
-    for (enum fact_kind kind = 0; kind < FACT_KIND_COUNT; kind++) {
-        if ((kind == FACT_QUEUE) == (wish->kind == NAME_QUEUE))
-            tell_within(exchange, &repository->by_name, facts_named(kind, wish->name),
-                        wish->cluster);
-    }
+    audience_subscribe(exchange, wish);
     send_subscription(exchange, FRAME_SUBSCRIBED, wish->cluster, wish->kind, wish->name);
     return exchange->subscriptions.count <= SUBSCRIPTIONS_MAX;
 }
@@ -337,8 +215,13 @@ bool exchange_receive(struct session *session, const struct frame *frame)
     case FRAME_FACT:
         return receive_fact(exchange, frame->bytes);
     case FRAME_SUBSCRIBE:
+        return receive_subscription(exchange, &frame->subscription);
     case FRAME_UNSUBSCRIBE:
-        return receive_subscription(exchange, frame);
+        audience_unsubscribe(exchange, &frame->subscription);
+        return true;
+    case FRAME_UNREACHABLE:
+        advise_on_being_unreachable(session, &frame->unreachable);
+        return true;
     case FRAME_SUBSCRIBED:
         if (shared_footing(exchange, frame->subscription.cluster))
             interest_answered(session->cluster, &frame->subscription);
@@ -353,12 +236,7 @@ void exchange_adopt(struct cluster *cluster, struct fact *fact, const struct ses
     const struct fact *old = repository_find(&cluster->repository, fact);
     bool newcomer = !old || old->withdrawn;
     repository_put(&cluster->repository, fact);
-    LIST_EACH (exchange, &cluster->exchanges, struct exchange, node) {
-        /* An owner hears its own facts only at the start, or two live copies would never rest. */
-        if (exchange->session != source && should_hear(exchange, fact) &&
-            !text_equal(fact->qmid, exchange->session->partner.qmid))
-            tell(exchange, fact);
-    }
+    audience_announce(cluster, fact, source);
     rescue_wake(cluster, fact->kind == FACT_QUEUE ? fact->name : NULL);
     if (!repository_owns(&cluster->repository, fact))
         reallocate_all_soon(cluster);
@@ -366,10 +244,9 @@ void exchange_adopt(struct cluster *cluster, struct fact *fact, const struct ses
         if (newcomer)
             advise_on_newcomer(cluster, fact);
         sender_member_changed(cluster, fact, newcomer);
-        LIST_EACH (exchange, &cluster->exchanges, struct exchange, node) {
-            if (exchange->session->dialed && text_equal(exchange->session->channel, fact->name))
-                state_roles(exchange, false, false);
-        }
+        const struct sender *sender = map_get(&cluster->senders, fact->name);
+        if (sender && sender->session.exchange)
+            state_roles(sender->session.exchange, false, false);
     }
 }
 
@@ -387,7 +264,7 @@ void exchange_start_over(struct cluster *cluster)
 
 void exchange_subscribe(struct cluster *cluster, enum name_kind kind, const char *name, bool wanted)
 {
-    LIST_EACH (exchange, &cluster->exchanges, struct exchange, node) {
+    LIST_EACH (exchange, &cluster->repository_exchanges, struct exchange, repository_node) {
         MAP_EACH (footing, &exchange->footings, struct footing) {
             if (subscribes(exchange, footing))
                 send_subscription(exchange, wanted ? FRAME_SUBSCRIBE : FRAME_UNSUBSCRIBE,
@@ -398,7 +275,7 @@ void exchange_subscribe(struct cluster *cluster, enum name_kind kind, const char
 
 bool exchange_has_repository(const struct cluster *cluster)
 {
-    LIST_EACH (exchange, &cluster->exchanges, struct exchange, node) {
+    LIST_EACH (exchange, &cluster->repository_exchanges, struct exchange, repository_node) {
         MAP_EACH (footing, &exchange->footings, struct footing) {
             if (subscribes(exchange, footing))
                 return true;
@@ -407,11 +284,28 @@ bool exchange_has_repository(const struct cluster *cluster)
     return false;
 }
 
+void exchange_report_unreachable(struct cluster *cluster, const struct unreachable *report)
+{
+    const struct fact *member = repository_channel_owner(&cluster->repository, report->channel);
+    if (!member || !set_has(&cluster->full_in, member->cluster))
+        return;
+    LIST_EACH (exchange, &cluster->exchanges, struct exchange, node) {
+        if (exchange->told_unreachable || exchange->session->dialed ||
+            !text_equal(exchange->session->partner.qmid, member->qmid))
+            continue;
+        exchange->told_unreachable = true;
+        session_send(exchange->session,
+                     &(struct frame){.type = FRAME_UNREACHABLE, .unreachable = *report});
+    }
+}
+
 void exchange_begin(struct session *session)
 {
     struct exchange *exchange = NEW(struct exchange);
     exchange->session = session;
     session->exchange = exchange;
+    text_format(exchange->number, sizeof exchange->number, "%" PRIu64,
+                ++session->cluster->exchanges_begun);
     list_append(&session->cluster->exchanges, &exchange->node);
     state_roles(exchange, true, false);
 }
@@ -423,8 +317,8 @@ void exchange_end(struct session *session)
         return;
     while (exchange->footings.count > 0)
         free(map_take_first(&exchange->footings));
-    set_clear(&exchange->subscriptions);
-    set_clear(&exchange->owners_sent);
+    audience_leave(exchange);
+    list_remove(&exchange->repository_node);
     list_remove(&exchange->node);
     free(exchange);
     session->exchange = NULL;

@@ -26,3 +26,5 @@ void exchange_subscribe(struct cluster *cluster, enum name_kind kind, const char
                         bool wanted);
 /* Whether a full repository is connected that would answer a subscription. */
 bool exchange_has_repository(const struct cluster *cluster);
+/* A full repository that cannot reach a member tells it so, once, on the member's own channel. */
+void exchange_report_unreachable(struct cluster *cluster, const struct unreachable *report);

@@ -28,6 +28,7 @@ enum frame_type {
     FRAME_SUBSCRIBE,
     FRAME_UNSUBSCRIBE,
     FRAME_SUBSCRIBED,
+    FRAME_UNREACHABLE,
     FRAME_TYPE_END,
 };
 
@@ -90,6 +91,7 @@ struct message_start {
     bool follows;
     bool last_try; /* dead-letter it rather than refuse it, if that can be done */
     bool rescued;
+    uint32_t backout_count; /* of one that is rescued */
     mq_name qmgr;
     mq_name queue;
     uint64_t expires_in_ms; /* 0 for never */
@@ -109,6 +111,11 @@ struct subscription {
     mq_name name;
 };
 
+struct unreachable {
+    mq_channel_name channel;
+    char cause[200];
+};
+
 struct frame {
     enum frame_type type;
     union {
@@ -118,6 +125,7 @@ struct frame {
         struct message_start message;
         struct batch_end batch_end;
         struct subscription subscription;
+        struct unreachable unreachable;
     };
     /* MESSAGE and MORE: a piece of the message. BATCH_ANSWER: pairs of varints for the messages
      * that were not delivered: place in the batch, and reason (0 if it was dead-lettered).

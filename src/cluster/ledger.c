@@ -125,7 +125,7 @@ static void settle(struct ledger *ledger, struct entry *entry, enum reason refus
         lane_accepted(lane, dead_lettered);
     } else {
         ledger->cluster->counters.refused++;
-        lane_refused(lane, refusal, retry_ms);
+        lane_refused(lane, entry, refusal, retry_ms);
     }
     land(ledger, entry, refusal == MQRC_NONE);
 }

@@ -91,11 +91,24 @@ void lane_landed(struct lane *lane)
     refresh(lane);
 }
 
+/* Messages that waited behind a dead letter follow it at once. Later ones get their own retries. */
 void lane_accepted(struct lane *lane, bool dead_lettered)
 {
+    lane->held_up = MIN(lane->held_up, lane->counted + lane->in_flight);
+    if (dead_lettered && lane->held_up > 1) {
+        lane->held_up--;
+        return;
+    }
     lane->refusal = MQRC_NONE;
-    if (!dead_lettered)
-        lane->refusals = 0;
+    lane->refusals = lane->held_up = 0;
+}
+
+/* Or a message that every instance refuses would go round them for ever. The try that it gets at
+ * once in its new place is not a retry. */
+void lane_hand_over(const struct lane *lane, struct lane *to)
+{
+    if (lane->refusals > 0 && to->counted + to->in_flight == 1)
+        to->refusals = lane->refusals - 1;
 }
 
 static void release(struct timer *timer)
@@ -105,7 +118,8 @@ static void release(struct timer *timer)
     route_release(lane->outlet->cluster->qm, lane->route);
 }
 
-void lane_refused(struct lane *lane, enum reason reason, int64_t retry_ms)
+void lane_refused(struct lane *lane, const struct entry *entry, enum reason reason,
+                  int64_t retry_ms)
 {
     struct qmgr *qm = lane->outlet->cluster->qm;
     const struct address *address = &lane->route->address;
@@ -117,6 +131,9 @@ void lane_refused(struct lane *lane, enum reason reason, int64_t retry_ms)
                          "queue wait here, in order, and others go on.",
                          address->qmgr, address->queue, (int)reason, reason_name(reason));
     lane->refusal = reason;
+    lane->refused = entry_position(entry);
+    if (lane->held_up == 0)
+        lane->held_up = lane->counted + lane->in_flight;
     lane->refusals += lane->refusals < UINT32_MAX;
     int64_t floor_ms = lane->refusals > REFUSALS_BEFORE_SLOWING ? SLOW_RETRY_MS : RETRY_MS_MIN;
     /* The hold outlasts the lane's messages, to steer new ones elsewhere. */

@@ -15,6 +15,8 @@ struct lane {
 
     enum reason refusal; /* why the last answer was no; then it sends one message at a time */
     uint32_t refusals;   /* in a row */
+    uint32_t held_up;    /* messages that have waited through all of those */
+    position refused;    /* which message it was */
     struct timer hold;
 };
 
@@ -38,7 +40,10 @@ struct entry *outlet_next(const struct outlet *outlet);
 void lane_sent(struct lane *lane);
 void lane_landed(struct lane *lane);
 void lane_accepted(struct lane *lane, bool dead_lettered);
-void lane_refused(struct lane *lane, enum reason reason, int64_t retry_ms);
+void lane_refused(struct lane *lane, const struct entry *entry, enum reason reason,
+                  int64_t retry_ms);
+/* Its first message has been moved to `to`. */
+void lane_hand_over(const struct lane *lane, struct lane *to);
 
 void outlet_route_changed(struct router *router, struct route *route);
 void outlet_route_dropped(struct router *router, struct route *route);

@@ -75,8 +75,10 @@ static enum step step(struct sender *sender, struct lane *lane)
         enum step outcome = placement.local ? bring_home(sender, entry) : STEP_ON;
         if (outcome != STEP_ON)
             return outcome;
-        if (!placement.local)
+        if (!placement.local) {
             route_move(sender->cluster->qm, entry, placement.xmitq, &placement.address);
+            lane_hand_over(lane, lane_for(sender->cluster, entry->outbound->route));
+        }
         sender->cluster->counters.reallocated++;
     }
     sender->reallocated_to = place;

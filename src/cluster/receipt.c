@@ -126,6 +126,7 @@ static bool deliver(struct receipt *receipt, struct slice encoded)
         .peer = receipt->peer,
         .from_cluster_channel = receipt->from_cluster_channel,
         .rescued = start->rescued,
+        .backout_count = start->backout_count,
         .queue = start->queue,
         .qmgr = start->qmgr,
         .expires_ms = start->expires_in_ms ? receipt->qm->scheduler->wall_ms +

@@ -147,6 +147,26 @@ const struct fact *repository_channel_owner(const struct repository *repository,
     return owner;
 }
 
+/* Two cannot listen at one address, so the younger is the other, created again. */
+static bool has_heir_at_address(const struct repository *repository, const struct fact *member)
+{
+    struct key namesakes = facts_named(FACT_MEMBER, member->qmgr);
+    MAP_EACH_WITHIN (other, &repository->by_name, &namesakes, struct fact) {
+        if (!other->withdrawn && other->born_ms > member->born_ms &&
+            text_equal(attr_text(other->attributes, ATTR_CONNAME),
+                       attr_text(member->attributes, ATTR_CONNAME)))
+            return true;
+    }
+    return false;
+}
+
+bool repository_is_displaced(const struct repository *repository, const struct fact *member)
+{
+    const struct fact *owner = repository_channel_owner(repository, member->name);
+    return (!text_equal(owner->qmid, member->qmid) && text_equal(owner->qmgr, member->qmgr)) ||
+           has_heir_at_address(repository, member);
+}
+
 bool repository_is_current(const struct repository *repository, const struct fact *member)
 {
     if (member->withdrawn)
@@ -154,5 +174,7 @@ bool repository_is_current(const struct repository *repository, const struct fac
     if (repository_owns(repository, member))
         return true;
     const struct fact *owner = repository_channel_owner(repository, member->name);
-    return text_equal(owner->qmid, member->qmid) && !text_equal(member->qmgr, repository->qm->name);
+    return text_equal(owner->qmid, member->qmid) &&
+           !text_equal(member->qmgr, repository->qm->name) &&
+           !has_heir_at_address(repository, member);
 }

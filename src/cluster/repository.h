@@ -36,5 +36,8 @@ struct key facts_of_queue(const char *qmid, enum fact_kind kind, const char *nam
  * displaces its older self; among different names the first to exist keeps the channel. */
 const struct fact *repository_channel_owner(const struct repository *repository,
                                             const char *channel);
+/* For a member fact that is not withdrawn: whether a younger queue manager of the same name has its
+ * channel or its address. */
+bool repository_is_displaced(const struct repository *repository, const struct fact *member);
 /* Whether a member fact is neither withdrawn nor displaced. */
 bool repository_is_current(const struct repository *repository, const struct fact *member);

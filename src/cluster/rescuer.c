@@ -15,6 +15,7 @@ enum {
     WINDOW_MAX = 1024,
     ENTRIES_PER_TURN = 4000,
     PINS_MAX = 10 * 1000,
+    SECOND_CHANCE_MS = 60 * 1000,
 };
 
 /* One run of the rescuer. */
@@ -62,6 +63,33 @@ static bool has_groups(const struct route *route)
     return false;
 }
 
+static struct number_key unit_key(const struct entry *entry)
+{
+    uint32_t group = entry->id_hashes[ID_GROUP];
+    return number_key(group ? group : entry_position(entry));
+}
+
+static void forget_too_long(struct timer *timer)
+{
+    struct rescuer *rescuer = CONTAINER_OF(timer, struct rescuer, second_chance);
+    set_clear(&rescuer->too_long);
+    rescuer->examined_to = 0;
+    rescuer_work_soon(rescuer);
+}
+
+static void note_if_too_long(const struct pass *pass, const struct lane *lane)
+{
+    if (!lane ||
+        (lane->refusal != MQRC_MSG_TOO_BIG_FOR_Q && lane->refusal != MQRC_MSG_TOO_BIG_FOR_Q_MGR &&
+         lane->refusal != MQRC_MSG_TOO_BIG_FOR_CHANNEL))
+        return;
+    const struct entry *entry = route_next(lane->route, lane->refused - 1);
+    if (entry && entry_position(entry) == lane->refused &&
+        set_add(&pass->rescuer->too_long, unit_key(entry).text))
+        timer_start(pass->qm->scheduler, &pass->rescuer->second_chance, SECOND_CHANCE_MS,
+                    forget_too_long);
+}
+
 /* A lane delivers in order, so a group is untouched exactly when its first message is still here.
  * The rest of one that has begun to arrive must follow it, unless rescue is called off for good. */
 static void recall(const struct pass *pass, struct route *route)
@@ -100,6 +128,7 @@ static void recall_misdirected(const struct pass *pass)
     }
     for (struct route *route; (route = map_take_first(&routes));) {
         const struct rescue_target *target = target_by(pass, route->address.via);
+        note_if_too_long(pass, route->lane);
         if (!target || target->refusing)
             recall(pass, route);
         route_release(pass->qm, route);
@@ -197,6 +226,8 @@ static enum step examine(const struct pass *pass, struct entry *entry)
     if (step != STEP_MOVED)
         return step;
 
+    struct map *too_long = &pass->rescuer->too_long;
+    bool stays = too_long->count > 0 && set_has(too_long, unit_key(entry).text);
     uint64_t binding_id = group;
     if (entry->binding == BINDING_ON_OPEN) {
         struct message message;
@@ -205,7 +236,13 @@ static enum step examine(const struct pass *pass, struct entry *entry)
             return STEP_LATER;
         message_decode(blob_slice(body), &message);
         binding_id = message.binding_id;
+        /* The handle's later messages must not overtake it. */
+        if (stays)
+            set_add(too_long, number_key(binding_id).text);
+        stays = set_has(too_long, number_key(binding_id).text);
     }
+    if (stays)
+        return STEP_STAYS;
     const struct rescue_target *target = binding_id ? pinned(pass, binding_id) : pick(pass, 0);
     if (!target)
         return STEP_STAYS;
@@ -288,6 +325,8 @@ void rescuer_free(struct rescuer *rescuer)
     timer_stop(&rescuer->linger);
     timer_stop(&rescuer->work);
 
+    timer_stop(&rescuer->second_chance);
+    set_clear(&rescuer->too_long);
     clear_pins(rescuer);
     free(rescuer);
 }

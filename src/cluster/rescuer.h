@@ -22,7 +22,9 @@ struct rescuer {
     uint32_t window;    /* how many may be leaving; it grows while the target takes them */
 
     uint64_t turns;
-    struct map pins; /* which channel each handle's messages take */
+    struct map pins;     /* which channel each handle's messages take */
+    struct map too_long; /* messages, groups and handles that stay, so that others can pass */
+    struct timer second_chance;
 };
 
 enum rescue_scope rescuer_scope(const struct rescuer *rescuer, const struct object *queue);

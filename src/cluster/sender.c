@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "cluster/exchange.h"
 #include "cluster/reallocation.h"
 #include "qmgr/log.h"
 
@@ -146,6 +147,17 @@ static void review_running(struct sender *sender)
     sender_review_soon(sender);
 }
 
+static void retry(struct timer *timer);
+
+/* The wait may have begun while there was nothing to send. */
+static void hurry_retry(struct sender *sender)
+{
+    struct scheduler *scheduler = scheduler_of(sender);
+    if (has_work(sender) && !sender->refused_for_good &&
+        sender->deadline.due_ms > scheduler->now_ms + PROBE_URGENT_MAX_MS)
+        timer_start(scheduler, &sender->deadline, 0, retry);
+}
+
 static void review(struct timer *timer)
 {
     struct sender *sender = CONTAINER_OF(timer, struct sender, review);
@@ -159,6 +171,8 @@ static void review(struct timer *timer)
     case PHASE_WAITING:
         if (sender->asked_to_end || sender->cluster->stopping)
             come_to_rest(sender, NULL);
+        else if (sender->phase == PHASE_WAITING)
+            hurry_retry(sender);
         break;
     case PHASE_RUNNING:
         review_running(sender);
@@ -237,6 +251,17 @@ void sender_halt(struct sender *sender, const char *cause)
     come_to_rest(sender, "the sending end has stopped, and its log says why");
 }
 
+/* A first failure may be no more than a restart, or a listener that is about to start. */
+static void report_unreachable(const struct sender *sender, const char *cause)
+{
+    if (sender->phase != PHASE_CONNECTING || sender->attempts == 0)
+        return;
+    struct unreachable report;
+    TEXT_COPY(report.channel, sender->status.name);
+    TEXT_COPY(report.cause, cause);
+    exchange_report_unreachable(sender->cluster, &report);
+}
+
 void sender_fail(struct sender *sender, const char *cause, bool lasting)
 {
     sender_disconnect(sender, NULL);
@@ -252,6 +277,8 @@ void sender_fail(struct sender *sender, const char *cause, bool lasting)
         return;
     }
     note_error(sender, "CVY4002W", "is retrying", cause);
+    report_unreachable(sender, cause);
+    sender->refused_for_good = lasting;
     sender->failed = true;
     sender->phase = PHASE_WAITING;
     timer_start(scheduler_of(sender), &sender->deadline, retry_delay_ms(sender, lasting), retry);

@@ -33,8 +33,9 @@ struct sender {
     enum sender_phase phase;
     bool asked_to_run; /* even with nothing to send; cleared when DISCINT passes */
     bool asked_to_end;
-    bool failed;       /* since it last ran */
-    uint32_t attempts; /* since then */
+    bool failed;           /* since it last ran */
+    bool refused_for_good; /* so that trying again soon is no use */
+    uint32_t attempts;     /* since then */
     int64_t next_counted_retry_ms;
     int64_t last_nudge_ms;
     int64_t heartbeat_ms;

@@ -34,6 +34,10 @@ struct cluster {
     struct timer renewal;
 
     struct list exchanges;
+    struct list repository_exchanges; /* those with a full repository */
+    uint64_t exchanges_begun;
+    struct map subscribers; /* exchanges, by the names that their partners asked for */
+    struct map followers;   /* and by the members that they have been told of */
     struct map interests;
     struct list unmet_interests; /* names with no instance, least recently asked for first */
     size_t unmet_count;

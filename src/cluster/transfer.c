@@ -72,7 +72,7 @@ static void refuse_oversized(struct transfer *transfer, struct entry *entry,
         unit_get(qm, &unit, entry);
         unit_commit(qm, &unit);
     } else {
-        lane_refused(lane, MQRC_MSG_TOO_BIG_FOR_CHANNEL, transfer->put_retry_ms);
+        lane_refused(lane, entry, MQRC_MSG_TOO_BIG_FOR_CHANNEL, transfer->put_retry_ms);
     }
 }
 
@@ -87,6 +87,7 @@ static void load(struct transfer *transfer, struct batch *batch, struct entry *e
         .start.follows = route->lane->in_flight > 0,
         .start.last_try = on_last_try(transfer, route->lane),
         .start.rescued = route->address.rescue,
+        .start.backout_count = entry->backout_count,
         .start.length = (uint32_t)body->length,
     };
     TEXT_COPY(shipment.start.qmgr, route->address.qmgr);

@@ -90,3 +90,13 @@ struct queue *transmission_queue_for(struct cluster *cluster, const char *channe
         xmitq = find_xmitq(cluster->qm, CLUSTER_TRANSMIT_QUEUE);
     return xmitq ? xmitq->queue : NULL;
 }
+
+void cluster_name_transmission_queue(const struct cluster *cluster, const char *channel,
+                                     mq_name name)
+{
+    const struct object *xmitq = claimed(cluster, channel);
+    if (!xmitq && qmgr_int(cluster->qm, ATTR_DEFCLXQ) == MQCLXQ_CHANNEL)
+        text_format(name, sizeof(mq_name), CHANNEL_QUEUE_PREFIX "%s", channel);
+    else
+        text_copy(name, sizeof(mq_name), xmitq ? xmitq->name : CLUSTER_TRANSMIT_QUEUE);
+}

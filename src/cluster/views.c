@@ -32,6 +32,7 @@ static struct member_view view_of_member(const struct cluster *cluster, const st
         view.state = receiver_state(cluster->qm, fact->name);
     } else if (repository_is_current(&cluster->repository, fact)) {
         view.state = sender_state(cluster, fact->name);
+        cluster_name_transmission_queue(cluster, fact->name, view.xmitq);
         if (object_find_type(cluster->qm, OBJECT_CLUSSDR, fact->name))
             view.definition = MEMBER_AUTO_EXPLICIT_SENDER;
     }
@@ -46,8 +47,7 @@ static bool is_displaced(const struct repository *repository, const struct fact 
     MAP_EACH_WITHIN (member, &repository->by_owner, &channels, struct fact) {
         if (member->withdrawn)
             continue;
-        const struct fact *owner = repository_channel_owner(repository, member->name);
-        if (text_equal(owner->qmid, member->qmid) || !text_equal(owner->qmgr, member->qmgr))
+        if (!repository_is_displaced(repository, member))
             return false;
         displaced = true;
     }
@@ -76,6 +76,7 @@ static void visit_unanswered(const struct cluster *cluster, const struct object 
             .altered_ms = manual->altered_ms,
             .learned_ms = manual->altered_ms,
         };
+        cluster_name_transmission_queue(cluster, manual->name, view.xmitq);
         visit(context, &view);
     }
     set_clear(&clusters);

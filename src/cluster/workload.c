@@ -70,7 +70,11 @@ static int64_t not_suspended(const struct contest *contest, const struct candida
 static struct address address_of(const struct contest *contest, const struct candidate *candidate)
 {
     const struct placement_request *request = contest->request;
-    struct address address = {.by_cluster_channel = true, .rescue = contest->for_rescue};
+    struct address address = {
+        .by_cluster_channel = true,
+        .rescue = contest->for_rescue,
+        .by_alias = request->kind == NAME_QMGR && candidate->instance,
+    };
     TEXT_COPY(address.via, candidate->member->name);
     TEXT_COPY(address.qmgr, request->kind == NAME_QMGR ? request->qmgr : candidate->member->qmgr);
     TEXT_COPY(address.queue, request->queue);
@@ -297,9 +301,11 @@ bool workload_choose_again(struct cluster *cluster, const struct address *stuck,
                            struct placement *placement)
 {
     struct placement_request request = {
-        .kind = NAME_QUEUE,
+        .kind = stuck->by_alias ? NAME_QMGR : NAME_QUEUE,
         .queue = stuck->queue,
-        .local = object_find_type(cluster->qm, OBJECT_QLOCAL, stuck->queue),
+        .qmgr = stuck->qmgr,
+        .local =
+            stuck->by_alias ? NULL : object_find_type(cluster->qm, OBJECT_QLOCAL, stuck->queue),
     };
     struct contest contest = contest_for(cluster, &request);
     const struct candidate *finalist = narrow(&contest);

@@ -58,6 +58,9 @@ enum reason arrival_deliver(struct qmgr *qm, struct unit *unit, struct arrival *
     reason = delivery_choose(qm, &destination, terms, &placement);
     if (reason == MQRC_NONE)
         reason = delivery_put(qm, unit, &destination, &placement, &message, arrival->expires_ms);
+    if (reason == MQRC_NONE && arrival->rescued)
+        CONTAINER_OF(unit->puts.ends.previous, struct entry, held)->backout_count =
+            arrival->backout_count;
     if (reason == MQRC_NONE && placement.local && !arrival->rescued)
         reason = report_arrival(qm, unit, &message, arrival->expires_ms);
     if (reason != MQRC_NONE)

@@ -7,7 +7,8 @@
 struct arrival {
     const struct identity *peer;
     bool from_cluster_channel;
-    bool rescued; /* it has arrived once already, at another instance of its queue */
+    bool rescued;           /* it has arrived once already, at another instance of its queue */
+    uint32_t backout_count; /* from there */
     const char *queue;
     const char *qmgr;
     struct message message;

@@ -63,6 +63,8 @@ static enum reason choose(struct put *put)
     }
     struct choice_terms terms = {.bound = progress->bound ? &progress->placement : NULL};
     enum reason reason = delivery_choose(qm, &handle->destination, terms, &put->placement);
+    if (reason == MQRC_NONE && binding == BINDING_NOT_FIXED && put->placement.address.by_alias)
+        put->message.binding = binding;
     if (reason == MQRC_NONE && binding == BINDING_ON_GROUP) {
         progress->bound = true;
         progress->placement = put->placement;

@@ -12,11 +12,13 @@ struct route_key {
 enum {
     BY_CLUSTER_CHANNEL = 1,
     RESCUE = 2,
+    BY_ALIAS = 4,
 };
 
 static uint8_t kind_of(const struct address *address)
 {
-    return (address->by_cluster_channel ? BY_CLUSTER_CHANNEL : 0) | (address->rescue ? RESCUE : 0);
+    return (address->by_cluster_channel ? BY_CLUSTER_CHANNEL : 0) | (address->rescue ? RESCUE : 0) |
+           (address->by_alias ? BY_ALIAS : 0);
 }
 
 static struct route_key key_of(const struct address *address)
@@ -45,6 +47,7 @@ void address_read(struct reader *in, struct address *address)
     uint8_t kind = read_u8(in);
     address->by_cluster_channel = kind & BY_CLUSTER_CHANNEL;
     address->rescue = kind & RESCUE;
+    address->by_alias = kind & BY_ALIAS;
     read_text(in, address->via, sizeof address->via);
     read_text(in, address->qmgr, sizeof address->qmgr);
     read_text(in, address->queue, sizeof address->queue);

@@ -5,8 +5,9 @@
 
 struct address {
     bool by_cluster_channel;
-    bool rescue; /* the messages stay on their own queue until the other end has them */
-    mq_name via; /* that channel, or else the transmission queue that a sender serves */
+    bool rescue;   /* the messages stay on their own queue until the other end has them */
+    bool by_alias; /* `qmgr` is an alias that members advertise, and any of them will do */
+    mq_name via;   /* that channel, or else the transmission queue that a sender serves */
     mq_name qmgr;
     mq_name queue;
 };

@@ -57,6 +57,15 @@ static void code_word(struct codec *codec, char *text, size_t size, bool require
 
 #define CODE_NAME(codec, array) code_word(codec, array, sizeof(array), true)
 
+static void code_sentence(struct codec *codec, char *text, size_t size)
+{
+    code_text(codec, text, size);
+    for (; *text; text++) {
+        if (*text < ' ' || *text > '~')
+            *text = '?';
+    }
+}
+
 static void code_slice(struct codec *codec, struct slice *bytes)
 {
     if (codec->in)
@@ -108,11 +117,7 @@ static void code_goodbye(struct codec *codec, struct goodbye *goodbye)
 {
     code_bool(codec, &goodbye->nothing_else_taken);
     code_bool(codec, &goodbye->lasting);
-    code_text(codec, goodbye->cause, sizeof goodbye->cause);
-    for (char *c = goodbye->cause; *c; c++) {
-        if (*c < ' ' || *c > '~')
-            *c = '?';
-    }
+    code_sentence(codec, goodbye->cause, sizeof goodbye->cause);
 }
 
 static void code_message(struct codec *codec, struct message_start *start)
@@ -121,6 +126,8 @@ static void code_message(struct codec *codec, struct message_start *start)
     code_bool(codec, &start->follows);
     code_bool(codec, &start->last_try);
     code_bool(codec, &start->rescued);
+    if (start->rescued)
+        code_bounded(codec, &start->backout_count, INT32_MAX);
     CODE_NAME(codec, start->qmgr);
     CODE_NAME(codec, start->queue);
     code_u64(codec, &start->expires_in_ms);
@@ -168,6 +175,10 @@ static void code_fields(struct codec *codec, struct frame *frame)
     case FRAME_UNSUBSCRIBE:
     case FRAME_SUBSCRIBED:
         code_subscription(codec, &frame->subscription);
+        break;
+    case FRAME_UNREACHABLE:
+        CODE_NAME(codec, frame->unreachable.channel);
+        code_sentence(codec, frame->unreachable.cause, sizeof frame->unreachable.cause);
         break;
     default:
         break;
