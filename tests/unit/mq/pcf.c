@@ -25,7 +25,7 @@ TEST(an_escape_has_the_documented_layout)
     pcf_write_escape(&out, (struct pcf_header){MQCFT_COMMAND, MQCMD_ESCAPE, 1, .last = true},
                      slice_of_text("END"));
     assert_true(slice_equal(writer_slice(&out), slice_of(escape, sizeof escape)));
-    struct slice text;
+    struct slice text = {0};
     assert_int_equal(read_all(writer_slice(&out), &text), 0);
     assert_true(slice_equal(text, slice_of_text("END")));
     writer_free(&out);
@@ -41,7 +41,7 @@ TEST(each_fault_has_its_reason_code)
         {47, 0, MQRCCF_STRUCTURE_TYPE_ERROR},    {51, 2, MQRCCF_ESCAPE_TYPE_ERROR},
         {56, 0xFF, MQRCCF_MSG_LENGTH_ERROR},     {71, 5, MQRCCF_CFST_STRING_LENGTH_ERR},
     };
-    struct slice text;
+    struct slice text = {0};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         uint8_t bytes[sizeof escape];
         memcpy(bytes, escape, sizeof bytes);
