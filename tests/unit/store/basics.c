@@ -1,6 +1,7 @@
 /* The store's contract, case by case. */
 #include "fakes/store_rig.h"
 #include "store/format.h"
+#include "store/verify.h"
 #include "unit/unit.h"
 
 enum {
@@ -157,22 +158,57 @@ static void work_until_halted(struct rig *rig, uint64_t allowed[2])
     }
 }
 
-TEST(the_power_may_go_at_every_step_and_again_in_recovery)
+/* Segments that die behind a backlog leave only their indexes. */
+static void pass_a_backlog_until_halted(struct rig *rig, uint64_t allowed[2])
 {
+    allowed[0] = 0;
+    for (int i = 0; i < 300; i++)
+        rig_save(rig, rig_add(rig));
+    struct thing *passing = NULL;
+    for (int round = 0; round < 14; round++) {
+        if (passing)
+            rig_remove(rig, passing);
+        passing = rig_put(rig, 14000);
+        allowed[1] = rig->fingerprint;
+        if (!rig_commit(rig))
+            return;
+        allowed[0] = rig->fingerprint;
+        rig_settle(rig);
+    }
+}
+
+/* Returns the counters of the run that got to the end. */
+static struct store_counters cut_at_every_step(uint64_t seed,
+                                               void (*work)(struct rig *, uint64_t allowed[2]))
+{
+    struct store_counters counters;
     for (uint64_t step = 0, finished = false; !finished; step++) {
-        struct rig *rig = rig_new(step, TINY);
+        struct rig *rig = rig_new(seed << 16 | step, TINY);
         uint64_t allowed[2];
         sim_disk_halt_after(rig->disk, step);
-        work_until_halted(rig, allowed);
+        work(rig, allowed);
         finished = !sim_disk_halted(rig->disk);
-        assert_true(!finished || store_counters(rig->store)->bodies_copied > 0);
+        counters = *store_counters(rig->store);
         rig_power_cut(rig);
+        struct findings findings = {0};
+        assert_true(log_verify(sim_disk_interface(rig->disk), &findings, &rig->error));
+        assert_true(findings_clean(&findings));
         sim_disk_halt_after(rig->disk, step % 23);
         rig_open(rig);
         restart(rig);
         assert_true(rig->fingerprint == allowed[0] || rig->fingerprint == allowed[1]);
         assert_int_equal(rig_count_damaged(rig), 0);
         rig_free(rig);
+    }
+    return counters;
+}
+
+TEST(the_power_may_go_at_every_step_and_again_in_recovery)
+{
+    assert_true(cut_at_every_step(0, work_until_halted).bodies_copied > 0);
+    for (uint64_t seed = 1; seed <= 3; seed++) {
+        struct store_counters counters = cut_at_every_step(seed, pass_a_backlog_until_halted);
+        assert_true(counters.indexes_written > 2 && counters.segments_reclaimed > 2);
     }
 }
 

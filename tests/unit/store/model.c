@@ -109,6 +109,12 @@ static void store_again(struct model *model, struct thing *thing)
     rig_save(model->rig, thing);
 }
 
+static void add_body(struct model *model, struct thing *thing)
+{
+    if (rig_put_body(model->rig, thing, body_length(model)) && thing->saved.version)
+        rig_save(model->rig, thing);
+}
+
 static void start_read(struct model *model, const struct thing *thing)
 {
     struct reading *reading = &model->readings[below(model, READS)];
@@ -132,8 +138,8 @@ static void change_something(struct model *model)
         store_again(model, thing);
     else if (store_has_body(&thing->item))
         start_read(model, thing);
-    else if (rig_put_body(rig, thing, body_length(model)) && thing->saved.version)
-        rig_save(rig, thing);
+    else
+        add_body(model, thing);
 }
 
 static void take_turn(struct model *model)
