@@ -1,0 +1,29 @@
+/* A queue as the source of a plan: browsed once, and then read and emptied by message token. */
+#pragma once
+
+#include "admin/envelope.h"
+#include "cli/carrier.h"
+
+struct source_queue {
+    struct carrier carrier;
+    struct queue_client queue;
+};
+
+/* With no `input` options it only browses. On success the caller closes it. */
+bool source_queue_open(struct source_queue *source, const char *application, const char *qmgr,
+                       const char *queue, int32_t input, struct error *error);
+void source_queue_close(struct source_queue *source);
+
+/* Returns false to end the survey. */
+typedef bool message_visitor(void *context, struct client_get *message);
+/* Browses every message. With `length_max` the visitor sees only so much of its data. */
+bool source_queue_survey(struct source_queue *source, uint32_t length_max, message_visitor *visit,
+                         void *context, struct error *error);
+struct plan_item item_of_message(const struct client_get *message);
+/* The pattern is QUEUE or QUEUE@QM, with a shell's wildcards. NULL matches all. */
+bool destination_matches(const char *pattern, const struct envelope *envelope);
+
+/* The carrier's fetch and settle, which source_queue_open sets. */
+enum reason source_queue_fetch(struct carrier *carrier, const struct plan_item *item,
+                               struct parcel *parcel);
+enum reason source_queue_take(struct carrier *carrier, size_t start, size_t end);
