@@ -11,6 +11,7 @@
 #include "cli/command.h"
 #include "server/folder.h"
 #include "server/server.h"
+#include "server/signals.h"
 
 /* An empty file, in each queue manager that the demo made. */
 #define MARK_FILE "made-by-demo"
@@ -20,20 +21,9 @@ enum {
     PAUSE_NS = 2000000,
 };
 
-static sigset_t ending_signals(void)
-{
-    sigset_t set;
-    sigemptyset(&set);
-    sigaddset(&set, SIGINT);
-    sigaddset(&set, SIGTERM);
-    sigaddset(&set, SIGHUP);
-    sigaddset(&set, SIGQUIT);
-    return set;
-}
-
 bool demo_pause(struct demo *demo)
 {
-    sigset_t ending = ending_signals();
+    sigset_t ending = signals_that_stop();
     demo->interrupted |= sigtimedwait(&ending, NULL, &(struct timespec){.tv_nsec = PAUSE_NS}) > 0;
     return !demo->interrupted;
 }
@@ -159,7 +149,7 @@ static void report_stopped_children(struct demo *demo)
 
 static void wait_for_the_end(struct demo *demo)
 {
-    sigset_t awaited = ending_signals();
+    sigset_t awaited = signals_that_stop();
     sigaddset(&awaited, SIGCHLD);
     sigprocmask(SIG_BLOCK, &awaited, NULL);
     for (int received = SIGCHLD; received == SIGCHLD; sigwait(&awaited, &received))
@@ -189,7 +179,7 @@ static int run_demo(const struct arguments *arguments)
                                     {"FULL_QM2", (int)port + 1, .repository = 0},
                                     {"PART_QM1", (int)port + 2, .repository = 0},
                                     {"PART_QM2", (int)port + 3, .repository = 1}}};
-    sigset_t ending = ending_signals();
+    sigset_t ending = signals_that_stop();
     sigprocmask(SIG_BLOCK, &ending, NULL);
     signal(SIGCHLD, SIG_DFL);
 

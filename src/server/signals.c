@@ -5,12 +5,8 @@
 
 #include "server/server.h"
 
-int signals_open(void)
+sigset_t signals_that_stop(void)
 {
-    /* The calls that would raise these fail instead. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-
     sigset_t set;
     sigemptyset(&set);
     sigaddset(&set, SIGNAL_QUIESCE);
@@ -20,6 +16,16 @@ int signals_open(void)
     struct sigaction hang_up;
     if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN) /* nohup */
         sigaddset(&set, SIGHUP);
+    return set;
+}
+
+int signals_open(void)
+{
+    /* The calls that would raise these fail instead. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    sigset_t set = signals_that_stop();
     pthread_sigmask(SIG_SETMASK, &set, NULL);
     return signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
 }

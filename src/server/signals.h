@@ -1,6 +1,7 @@
 /* Signals, taken as requests to stop. */
 #pragma once
 
+#include <signal.h>
 #include <stdbool.h>
 
 struct stop_request {
@@ -9,6 +10,7 @@ struct stop_request {
     bool immediate;
 };
 
+sigset_t signals_that_stop(void);
 /* Blocks them in this thread and in those that it starts. Returns a descriptor that is readable
  * while one waits, or -1. */
 int signals_open(void);

@@ -24,6 +24,11 @@ def join(qm, repository, full=False):
     )
 
 
+def numbered(count):
+    """Bodies that sort in the order that they were made."""
+    return [f"{number:06}" for number in range(count)]
+
+
 def senders(qm):
     """The state of each cluster-sender channel that is not inactive."""
     rows = qm.display("CHSTATUS(*)")

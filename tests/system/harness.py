@@ -74,7 +74,7 @@ class Home:
         self.environment = {
             **os.environ,
             "COVEY_HOME": str(self.path),
-            "ASAN_OPTIONS": f"log_path={self.reports}/report",
+            "ASAN_OPTIONS": f"log_path={self.reports}/report:handle_abort=1",
             "UBSAN_OPTIONS": f"log_path={self.reports}/report:print_stacktrace=1",
         }
         self.spawned = []

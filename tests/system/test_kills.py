@@ -20,7 +20,7 @@ CHANGING = {"CURDEPTH", "IPPROCS", "OPPROCS", "STATUS", "CLUSDATE", "CLUSTIME"}
 def configuration(qm):
     shown = ["QMGR", "QUEUE(*)", "CHANNEL(*)", "LISTENER(*)", "CHLAUTH(*)", "QCLUSTER(*)"]
     rows = [row for what in [*shown, "CLUSQMGR(*)"] for row in qm.display(f"{what} ALL")]
-    rows += qm.display("AUTHREC")
+    rows = [row for row in rows + qm.display("AUTHREC") if row.get("DEFTYPE") != "TEMPDYN"]
     return [{name: row[name] for name in row.keys() - CHANGING} for row in rows]
 
 

@@ -82,7 +82,8 @@ final class Load {
 
         void record() {
             if (!serials.isEmpty()) {
-                String numbers = serials.stream().map(String::valueOf).collect(Collectors.joining(","));
+                String numbers =
+                        serials.stream().map(String::valueOf).collect(Collectors.joining(","));
                 ledger.add(role + ":" + outcome + ":" + numbers);
             }
             serials.clear();
@@ -107,7 +108,8 @@ final class Load {
         }
     }
 
-    private static void put(MQQueue queue, String body, int options) throws MQException, IOException {
+    private static void put(MQQueue queue, String body, int options)
+            throws MQException, IOException {
         MQMessage message = new MQMessage();
         message.persistence = CMQC.MQPER_PERSISTENT;
         message.writeString(body);
@@ -157,7 +159,7 @@ final class Load {
                         MQQueue source = manager.accessQueue(sourceName, CMQC.MQOO_INPUT_SHARED);
                         MQQueue target = manager.accessQueue(targetName, CMQC.MQOO_OUTPUT);
                         while (!stopping) {
-                            int wanted = 1 + random.nextInt(4 * UNIT_MAX);
+                            int wanted = 1 + random.nextInt(UNIT_MAX);
                             while (serials.size() < wanted && moveOne(source, target)) {
                                 continue;
                             }
@@ -165,8 +167,10 @@ final class Load {
                         }
                     }
 
-                    boolean moveOne(MQQueue source, MQQueue target) throws MQException, IOException {
-                        MQMessage message = Driver.take(source, CMQC.MQGMO_SYNCPOINT, 20);
+                    boolean moveOne(MQQueue source, MQQueue target)
+                            throws MQException, IOException {
+                        int waitMs = serials.isEmpty() ? 20 : 0;
+                        MQMessage message = Driver.take(source, CMQC.MQGMO_SYNCPOINT, waitMs);
                         if (message == null) {
                             return false;
                         }
@@ -188,7 +192,7 @@ final class Load {
     String progress() throws Exception {
         for (Worker worker : workers) {
             if (worker.failure != null) {
-                throw new IllegalStateException(worker.role + " on " + worker.member, worker.failure);
+                throw new IllegalStateException(worker.member.name(), worker.failure);
             }
         }
         return workers.stream().map(w -> "" + w.acknowledged).collect(Collectors.joining(" "));
