@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/check.h"
+
 enum {
     XAER_RMERR = -3
 };
@@ -62,10 +64,9 @@ static struct client_request *take_arriving(struct conversation *conversation)
     return request;
 }
 
-static struct client_request *take_waiting(struct conversation *conversation)
+static struct client_request *take_waiting(struct conversation *conversation,
+                                           struct client_request *request)
 {
-    struct client_request *request =
-        LIST_FIRST_ITEM(&conversation->waiting, struct client_request, node);
     list_remove(&request->node);
     conversation->client->waiting_bytes -= request_bytes(request);
     client_link_take_more(conversation->client);
@@ -91,8 +92,8 @@ void conversation_free(struct conversation *conversation)
         end_call(conversation);
     if (conversation->arriving)
         request_free(take_arriving(conversation));
-    while (!list_empty(&conversation->waiting))
-        request_free(take_waiting(conversation));
+    LIST_EACH (request, &conversation->waiting, struct client_request, node)
+        request_free(take_waiting(conversation, request));
     client_output_discard(conversation);
     list_remove(&conversation->node);
     conversation->client->conversation_count--;
@@ -261,11 +262,13 @@ static void start_call(struct conversation *conversation, struct client_request 
             conversation_qmgr(conversation)->scheduler->wall_ms;
     }
 
+    client_call_step *start = handler_of(type).start;
+    REQUIRE(start);
     if (!call->in.failed && is_api && type != FAP_MQCONN && !conversation->connected) {
         call_fail(call, MQRC_HCONN_ERROR);
         reply_with_echo(call);
     } else if (!call->in.failed) {
-        handler_of(type).start(call);
+        start(call);
     }
     if (call->in.failed)
         client_link_reject(conversation->client, "a malformed call");
@@ -283,7 +286,7 @@ static bool can_start(const struct conversation *conversation)
 void conversation_advance(struct conversation *conversation)
 {
     while (can_start(conversation)) {
-        const struct client_request *next =
+        struct client_request *next =
             LIST_FIRST_ITEM(&conversation->waiting, struct client_request, node);
         if (!next) {
             consumers_serve(conversation);
@@ -291,7 +294,7 @@ void conversation_advance(struct conversation *conversation)
         }
         if (handler_of(next->header.type).crosses_gets && !consumers_settle(conversation))
             return;
-        start_call(conversation, take_waiting(conversation));
+        start_call(conversation, take_waiting(conversation, next));
     }
     /* No request may be left waiting behind a call that need never end. */
     if (conversation->client->link && conversation_in_mqget(conversation) &&

@@ -87,10 +87,9 @@ void client_output_continue(struct client_link *client)
         if (write_next(client, &outgoing->stream))
             outgoing_free(outgoing);
         list_remove(&conversation->sending_node);
-        if (list_empty(&conversation->output))
-            conversation_advance(conversation);
-        else
+        if (!list_empty(&conversation->output))
             list_append(&client->sending, &conversation->sending_node);
+        conversation_advance(conversation);
     }
 }
 
