@@ -90,14 +90,23 @@ static void note_if_too_long(const struct pass *pass, const struct lane *lane)
                     forget_too_long);
 }
 
+/* Merely not knowing of a member, as after a refresh, does not say that it has gone. */
+static bool has_left(const struct repository *repository, const char *channel)
+{
+    struct key prefix = key_join(channel, NULL);
+    return map_next_within(&repository->by_channel, &prefix, NULL) &&
+           !repository_channel_owner(repository, channel);
+}
+
 /* A lane delivers in order, so a group is untouched exactly when its first message is still here.
- * The rest of one that has begun to arrive must follow it, unless rescue is called off for good. */
+ * The rest of one that has begun to arrive must follow it, unless the target has left the cluster.
+ */
 static void recall(const struct pass *pass, struct route *route)
 {
     if (route->lane && route->lane->in_flight > 0 && has_groups(route))
         return;
     const struct cluster *cluster = pass->rescuer->cluster;
-    bool for_good = !repository_channel_owner(&cluster->repository, route->address.via);
+    bool for_good = has_left(&cluster->repository, route->address.via);
     struct map untouched = {0};
     position after = 0;
     for (struct entry *entry; (entry = route_next(route, after));) {

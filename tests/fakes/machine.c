@@ -10,7 +10,9 @@
 #define WALL_CLOCK_START_MS INT64_C(1800000000000)
 
 enum {
-    MONOTONIC_START_MS = 1000 * 1000
+    MONOTONIC_START_MS = 1000 * 1000,
+    /* More than this is something spinning. */
+    ROUNDS_IN_ONE_INSTANT_MAX = 1000 * 1000,
 };
 
 static struct machine *machine_of_host(struct host *host)
@@ -281,7 +283,9 @@ struct world *world_new(uint64_t seed)
 void world_advance(struct world *world, int64_t ms)
 {
     int64_t end_ms = world->clock.now_ms + ms;
-    for (int64_t next_ms; (next_ms = scheduler_next_ms(&world->clock)) <= end_ms;) {
+    for (int64_t next_ms, rounds = 0; (next_ms = scheduler_next_ms(&world->clock)) <= end_ms;) {
+        rounds = next_ms > world->clock.now_ms ? 0 : rounds + 1;
+        REQUIRE(rounds < ROUNDS_IN_ONE_INSTANT_MAX);
         world->clock.now_ms = MAX(world->clock.now_ms, next_ms);
         scheduler_run(&world->clock);
     }

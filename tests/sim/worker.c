@@ -238,7 +238,7 @@ static void end_unit(struct worker *worker, enum fate fate, const char *evidence
     for (uint32_t i = 0; fate == FATE_BACKED_OUT && i < worker->got_count; i++)
         audit_message(&sim->audit, worker->got[i])->backouts++;
     worker->unit = 0;
-    pause_for(worker, 0,
+    pause_for(worker, fate == FATE_COMMITTED ? 1 : 30,
               worker->input == NO_INPUT ? sim->think_ms
               : sim->calm               ? 0
                                         : sim->think_ms / 8);
