@@ -1,40 +1,19 @@
 #include <errno.h>
-#include <fcntl.h>
-#include <libgen.h>
-#include <limits.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/memory.h"
-#include "base/text.h"
 #include "cli/command.h"
 #include "cli/log_tools.h"
+#include "cli/new_file.h"
 #include "server/folder.h"
 #include "server/frozen_disk.h"
 #include "store/archive.h"
 
-/* The backup until it is whole. It is static for the signal handler. */
-static char partial_path[PATH_MAX + sizeof ".partial-XXXXXX"];
-
-static void give_up(int number)
-{
-    unlink(partial_path);
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-static bool cannot_write(struct error *error)
-{
-    return fail(error, "the file cannot be written: %s", strerror(errno));
-}
-
 static bool append(void *context, struct slice bytes, struct error *error)
 {
-    return fwrite(bytes.bytes, bytes.length, 1, context) == 1 || cannot_write(error);
+    return new_file_write(context, bytes, error);
 }
 
 static struct disk *freeze_log(const struct qm_directory *directory, struct error *error)
@@ -60,47 +39,16 @@ static bool fill(FILE *file, const struct qm_directory *directory, struct findin
     bool ok = disk && archive_back_up(&archive, disk, directory->name, findings, error);
     frozen_disk_close(disk);
     archive_free(&archive);
-    return ok && ((fflush(file) == 0 && fsync(fileno(file)) == 0) || cannot_write(error));
-}
-
-static bool may_write(const char *path, bool replace, struct error *error)
-{
-    struct stat status;
-    if (lstat(path, &status) != 0)
-        return errno == ENOENT || cannot_write(error);
-    if (!S_ISREG(status.st_mode))
-        return fail(error, "that is not an ordinary file. Name a file");
-    return replace || fail(error, "that file exists. Name another, or add --replace");
-}
-
-static bool publish(const char *path, struct error *error)
-{
-    char *copy = memory_copy_text(path);
-    int folder = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    bool ok = (folder >= 0 && rename(partial_path, path) == 0 && fsync(folder) == 0) ||
-              cannot_write(error);
-    close_descriptor(&folder);
-    free(copy);
     return ok;
 }
 
-static bool write_backup(const struct qm_directory *directory, const char *path, bool replace,
-                         struct findings *findings, struct error *error)
+static bool write_backup(const struct qm_directory *directory, const char *path,
+                         enum existing existing, struct findings *findings, struct error *error)
 {
-    if (!may_write(path, replace, error))
-        return false;
-    text_format(partial_path, sizeof partial_path, "%s.partial-XXXXXX", path);
-    int fd = mkostemp(partial_path, O_CLOEXEC);
-    FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
-    if (!file)
-        return cannot_write(error);
-    signal(SIGINT, give_up);
-    signal(SIGTERM, give_up);
-    bool ok = fill(file, directory, findings, error) && may_write(path, replace, error) &&
-              publish(path, error);
-    fclose(file);
-    if (!ok)
-        unlink(partial_path);
+    FILE *file = new_file_open(path, existing, error);
+    bool ok = file && fill(file, directory, findings, error) &&
+              new_file_publish(file, path, existing, error);
+    new_file_close(file);
     return ok;
 }
 
@@ -112,7 +60,9 @@ static int back_up(const struct arguments *arguments)
     struct error error;
     if (!qm_directory_open(&directory, arguments->operands[0], &error))
         return complain_of(&error);
-    bool ok = write_backup(&directory, path, option_given(arguments, "replace"), &findings, &error);
+    bool ok = write_backup(&directory, path,
+                           option_given(arguments, "replace") ? REPLACE : OFFER_TO_REPLACE,
+                           &findings, &error);
     qm_directory_close(&directory);
     if (!ok)
         return complain("Cannot back up %s to %s: %s.", directory.name, path, error.text);

@@ -28,19 +28,20 @@ static bool cannot_write(struct error *error)
     return fail(error, "the file cannot be written: %s", strerror(errno));
 }
 
-static bool may_write(const char *path, bool replace, struct error *error)
+static bool may_write(const char *path, enum existing existing, struct error *error)
 {
     struct stat status;
     if (lstat(path, &status) != 0)
         return errno == ENOENT || cannot_write(error);
     if (!S_ISREG(status.st_mode))
         return fail(error, "that is not an ordinary file. Name a file");
-    return replace || fail(error, "that file exists. Name another");
+    return existing == REPLACE || fail(error, "that file exists. Name another%s",
+                                       existing == OFFER_TO_REPLACE ? ", or add --replace" : "");
 }
 
-FILE *new_file_open(const char *path, bool replace, struct error *error)
+FILE *new_file_open(const char *path, enum existing existing, struct error *error)
 {
-    if (!may_write(path, replace, error))
+    if (!may_write(path, existing, error))
         return NULL;
     text_format(partial_path, sizeof partial_path, "%s.partial-XXXXXX", path);
     int fd = mkostemp(partial_path, O_CLOEXEC);
@@ -62,22 +63,22 @@ bool new_file_write(FILE *file, struct slice bytes, struct error *error)
 }
 
 /* Unlike a rename, a link fails if the name has been taken meanwhile. */
-static bool take_name(const char *path, bool replace)
+static bool take_name(const char *path, enum existing existing)
 {
-    return replace ? rename(partial_path, path) == 0
-                   : link(partial_path, path) == 0 && unlink(partial_path) == 0;
+    return existing == REPLACE ? rename(partial_path, path) == 0
+                               : link(partial_path, path) == 0 && unlink(partial_path) == 0;
 }
 
-bool new_file_publish(FILE *file, const char *path, bool replace, struct error *error)
+bool new_file_publish(FILE *file, const char *path, enum existing existing, struct error *error)
 {
     if (fflush(file) != 0 || fsync(fileno(file)) != 0)
         return cannot_write(error);
-    if (!may_write(path, replace, error))
+    if (!may_write(path, existing, error))
         return false;
     char *copy = memory_copy_text(path);
     int folder = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     bool ok =
-        (folder >= 0 && take_name(path, replace) && fsync(folder) == 0) || cannot_write(error);
+        (folder >= 0 && take_name(path, existing) && fsync(folder) == 0) || cannot_write(error);
     close_descriptor(&folder);
     free(copy);
     return ok;

@@ -70,7 +70,7 @@ static int cannot_copy(const struct unloader *unloader)
 
 static int copy(struct unloader *unloader)
 {
-    unloader->file = new_file_open(unloader->path, false, &unloader->error);
+    unloader->file = new_file_open(unloader->path, NEVER_REPLACE, &unloader->error);
     if (!unloader->file || !write_label(unloader))
         return cannot_copy(unloader);
     flock(fileno(unloader->file), LOCK_EX);
@@ -82,7 +82,7 @@ static int copy(struct unloader *unloader)
     struct writer end = {0};
     message_file_end(&unloader->format, &end);
     if (!append(unloader, &end) ||
-        !new_file_publish(unloader->file, unloader->path, false, &unloader->error))
+        !new_file_publish(unloader->file, unloader->path, NEVER_REPLACE, &unloader->error))
         return cannot_copy(unloader);
     return EXIT_SUCCESS;
 }
@@ -92,7 +92,8 @@ static enum reason take_all(struct carrier *carrier, size_t *gone)
     const struct plan *plan = &carrier->plan;
     enum reason reason = MQRC_NONE;
     for (size_t start = 0, end; start < plan->count && reason == MQRC_NONE; start = end) {
-        end = MIN(plan->count, start + carrier->unit_max);
+        /* Each get may bring a delivery report into the unit. */
+        end = MIN(plan->count, start + MAX(carrier->unit_max / 2, 1));
         reason = source_queue_take(carrier, start, end);
         if (reason == MQRC_NONE || reason == MQRC_NO_MSG_AVAILABLE)
             reason = client_commit(carrier->client);
