@@ -101,7 +101,8 @@ static void end_row(struct result *result, const struct remedy *remedy)
 static void summary_row(struct result *result, const struct explanation *explanation)
 {
     const struct destination *to = &explanation->destination;
-    bool by_xmitq = explanation->resolved && to->kind == TO_TRANSMISSION_QUEUE;
+    bool by_xmitq = explains_transmission_queue(explanation) ||
+                    (explanation->resolved && to->kind == TO_TRANSMISSION_QUEUE);
     row_key_int(result, &row_type, ROW_SUMMARY);
     row_key_text(result, &queue_name, result->command->name);
     row_int(result, &resolves_to, explanation->resolved ? (int)to->kind : UNRESOLVED);

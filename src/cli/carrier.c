@@ -38,6 +38,8 @@ struct error describe_refusal(int32_t refusal)
         fail(&description, "Another message of the same group was refused.");
     else if (refusal == LEFT_FOR_SYSTEM_QUEUE)
         fail(&description, "The destination is a SYSTEM queue, which covey retry never puts to.");
+    else if (refusal == LEFT_UNAUTHORIZED)
+        fail(&description, "The sender lacked authority. --reason 2035 would lend yours.");
     else if (refusal == LEFT_FOR_COMMAND_QUEUE)
         fail(&description, "The name leads to " COMMAND_QUEUE ", where a message would run as a "
                            "command with your authority.");
@@ -188,10 +190,10 @@ static int32_t deliver(struct carrier *carrier, struct unit *unit, size_t index,
     return reason;
 }
 
-static bool ends_connection(int32_t reason)
+static bool ends_unit(int32_t reason)
 {
     return reason == MQRC_CONNECTION_BROKEN || reason == MQRC_Q_MGR_QUIESCING ||
-           reason == MQRC_Q_MGR_STOPPING;
+           reason == MQRC_Q_MGR_STOPPING || reason == MQRC_SYNCPOINT_LIMIT_REACHED;
 }
 
 static void leave(struct carrier *carrier, struct unit *unit, size_t index, int32_t reason)
@@ -207,7 +209,7 @@ static void leave(struct carrier *carrier, struct unit *unit, size_t index, int3
     }
 }
 
-/* Gives a reason only if nothing more can be done. */
+/* Gives a reason only if the unit as a whole has failed. */
 static int32_t put_all(struct carrier *carrier, struct unit *unit)
 {
     for (size_t index = unit->start; index < unit->end && !unit->again; index++) {
@@ -224,7 +226,7 @@ static int32_t put_all(struct carrier *carrier, struct unit *unit)
             return reason;
         if (reason == MQRC_NONE)
             reason = deliver(carrier, unit, index, &parcel);
-        if (ends_connection(reason))
+        if (ends_unit(reason))
             return reason;
         if (reason == MQRC_NO_MSG_AVAILABLE)
             item->left = reason;
@@ -287,7 +289,11 @@ static int32_t run_unit(struct carrier *carrier)
     if (reason == 0 && !unit.again && unit.puts > 0)
         reason = (int32_t)carrier->settle(carrier, unit.start, unit.end);
     carrier->contested |= reason == MQRC_NO_MSG_AVAILABLE;
-    if (reason == MQRC_NO_MSG_AVAILABLE || (reason == 0 && unit.again))
+    /* Reports and segments count toward MAXUMSGS too. */
+    bool too_long = reason == MQRC_SYNCPOINT_LIMIT_REACHED && unit.end - unit.start > 1;
+    if (too_long)
+        carrier->unit_max = (unit.end - unit.start) / 2;
+    if (too_long || reason == MQRC_NO_MSG_AVAILABLE || (reason == 0 && unit.again))
         return (int32_t)client_backout(carrier->client);
     if (reason != 0)
         return reason;

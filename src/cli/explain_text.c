@@ -35,6 +35,11 @@ static bool field_is(const json_t *row, const char *key, const char *word)
     return text_equal(field_text(row, key), word);
 }
 
+static bool is_transmission_queue(const json_t *whole)
+{
+    return field_is(whole, "resolves", "QLOCAL") && *field_text(whole, "xmitq");
+}
+
 static void print_wrapped(const char *text)
 {
     while (*text) {
@@ -94,7 +99,8 @@ static void print_resolution(const json_t *whole, const char *here)
     for (size_t i = 0; (row = row_at(whole, "definitions", i)); i++)
         print_definition(row);
     if (field_is(whole, "resolves", "QLOCAL"))
-        printf("%s is a local queue on %s.\n", queue, here);
+        printf("%s is a %s queue on %s.\n", queue,
+               is_transmission_queue(whole) ? "transmission" : "local", here);
     else if (field_is(whole, "resolves", "QMODEL"))
         printf("%s is a model queue on %s.\n", queue, here);
     else if (field_is(whole, "resolves", "XMITQ"))
@@ -104,6 +110,8 @@ static void print_resolution(const json_t *whole, const char *here)
     else if (field_is(whole, "resolves", "QCLUSTER"))
         printf("%s is a cluster queue.\n", queue);
 
+    if (!field_is(whole, "resolves", "QCLUSTER") && !row_at(whole, "instances", 1))
+        return;
     if (field_is(whole, "defbind", "OPEN"))
         printf(
             "Binding: on open, by default. All of a handle's messages go to one instance, and wait "
@@ -153,7 +161,7 @@ static void print_next_put(const json_t *whole)
     const char *channel = field_text(whole, "channel");
     if (reason != MQRC_NONE)
         printf("The next put would fail with %s (%d).\n", reason_name(reason), reason);
-    else if (!field_is(whole, "resolves", "QMODEL"))
+    else if (!field_is(whole, "resolves", "QMODEL") && !is_transmission_queue(whole))
         printf("The next put goes to %s on %s%s%s.\n", field_text(whole, "rname"),
                field_text(whole, "nextqm"), *channel ? ", by channel " : "", channel);
     print_remedy(whole);
@@ -200,8 +208,9 @@ void print_explanation(const json_t *whole, const char *qmgr)
     for (size_t i = 0; (row = row_at(whole, "waiting", i)); i++)
         print_waiting(row);
     if (!row_at(whole, "waiting", 0) &&
-        (*field_text(whole, "channel") || row_at(whole, "instances", 1)))
-        printf("No messages for it are waiting on %s for a channel.\n", qmgr);
+        (*field_text(whole, "channel") || *field_text(whole, "xmitq") ||
+         row_at(whole, "instances", 1)))
+        printf("No messages for it wait for a channel on %s.\n", qmgr);
     for (size_t i = 0; (row = row_at(whole, "local", i)); i++)
         print_local(row, qmgr);
 }

@@ -11,6 +11,7 @@ enum {
     LEFT_FOR_SYSTEM_QUEUE = -2,
     LEFT_FOR_COMMAND_QUEUE = -3,
     LEFT_FOR_OWN_QUEUE = -4,
+    LEFT_UNAUTHORIZED = -5,
 };
 
 struct plan_group {

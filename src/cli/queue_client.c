@@ -18,12 +18,14 @@ static const char *advice(enum reason reason)
     case MQRC_PUT_INHIBITED:
     case MQRC_CLUSTER_PUT_INHIBITED:
         return " PUT(ENABLED) on the queue would allow it.";
+    case MQRC_SYNCPOINT_LIMIT_REACHED:
+        return " Raise the queue manager's MAXUMSGS.";
     case MQRC_GET_INHIBITED:
         return " GET(ENABLED) on the queue would allow it.";
     case MQRC_OPTION_NOT_VALID_FOR_TYPE:
         return " Messages can be got only at the queue manager that holds them.";
     case MQRC_OBJECT_IN_USE:
-        return " Another program has the queue open for itself alone.";
+        return " Another program has it open for input, and one of the two wants it alone.";
     case MQRC_CLUSTER_RESOLUTION_ERROR:
         return " No full repository answered; see DISPLAY CHSTATUS(*) in 'covey mqsc'.";
     case MQRC_NOT_AUTHORIZED:

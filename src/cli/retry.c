@@ -77,7 +77,10 @@ static bool consider(void *context, struct client_get *message)
     } else {
         struct plan_item item = item_of_message(message);
         item.number = number_of(retrier, &envelope);
-        item.left = text_starts_with(envelope.queue, "SYSTEM.") ? LEFT_FOR_SYSTEM_QUEUE : 0;
+        if (text_starts_with(envelope.queue, "SYSTEM."))
+            item.left = LEFT_FOR_SYSTEM_QUEUE;
+        else if (envelope.reason == MQRC_NOT_AUTHORIZED && !retrier->reason)
+            item.left = LEFT_UNAUTHORIZED;
         plan_add(&retrier->source.carrier.plan, item, &message->md, true);
     }
     return true;

@@ -34,7 +34,7 @@ static void advise_on_unknown_queue(const struct cluster *cluster, struct explan
     if (*to->qmgr || cluster->memberships.count == 0)
         remedy_say(remedy, "%s has no queue %s.", qm->name, to->queue);
     else
-        remedy_say(remedy, "%s has no queue %s, and no member that it can reach advertises one.",
+        remedy_say(remedy, "%s has no queue %s, and no member of its clusters advertises one.",
                    qm->name, to->queue);
     remedy_say(remedy, "Names are case-sensitive, and MQSC turns an unquoted one to upper case.");
     remedy_run(remedy, qm->name, "DEFINE QLOCAL('%s')", to->queue);
@@ -102,14 +102,6 @@ static void check_takes_puts(const struct qmgr *qm, const struct object *queue, 
     }
 }
 
-/* NULL where finding out could define a queue. */
-static const struct object *shared_transmission_queue(const struct cluster *cluster)
-{
-    bool shared = cluster->claiming_xmitqs.count == 0 &&
-                  qmgr_int(cluster->qm, ATTR_DEFCLXQ) != MQCLXQ_CHANNEL;
-    return shared ? object_find_type(cluster->qm, OBJECT_QLOCAL, CLUSTER_TRANSMIT_QUEUE) : NULL;
-}
-
 static void explain_cluster_put(struct cluster *cluster, struct explanation *explanation)
 {
     const struct destination *to = &explanation->destination;
@@ -118,9 +110,13 @@ static void explain_cluster_put(struct cluster *cluster, struct explanation *exp
         defaults = workload_describe_queue(&cluster->router, to->queue);
     explanation->binding = defaults ? attr_int(defaults, ATTR_DEFBIND) : MQBND_BIND_ON_OPEN;
     explain_instances(cluster, explanation);
-    check_takes_puts(cluster->qm,
-                     *explanation->next_channel ? shared_transmission_queue(cluster) : to->local,
-                     true, explanation);
+    const struct object *holder = to->local;
+    if (*explanation->next_channel) {
+        mq_name xmitq;
+        cluster_name_transmission_queue(cluster, explanation->next_channel, xmitq);
+        holder = object_find_type(cluster->qm, OBJECT_QLOCAL, xmitq);
+    }
+    check_takes_puts(cluster->qm, holder, true, explanation);
 }
 
 static void explain_plain_put(const struct cluster *cluster, struct explanation *explanation)
@@ -138,7 +134,7 @@ static void explain_plain_put(const struct cluster *cluster, struct explanation 
         check_takes_puts(cluster->qm, to->local, true, explanation);
 }
 
-static bool is_transmission_queue(const struct explanation *explanation)
+bool explains_transmission_queue(const struct explanation *explanation)
 {
     const struct destination *to = &explanation->destination;
     return explanation->resolved && to->kind == TO_LOCAL_QUEUE && queue_transmits(to->local->queue);
@@ -147,7 +143,7 @@ static bool is_transmission_queue(const struct explanation *explanation)
 static void gather_backlog(struct cluster *cluster, struct explanation *explanation)
 {
     const struct destination *to = &explanation->destination;
-    const struct queue *xmitq = is_transmission_queue(explanation) ? to->local->queue : NULL;
+    const struct queue *xmitq = explains_transmission_queue(explanation) ? to->local->queue : NULL;
     MAP_EACH (route, &cluster->qm->routes, struct route) {
         const struct address *address = &route->address;
         if (xmitq || (text_equal(address->queue, to->queue) &&

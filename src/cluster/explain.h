@@ -88,6 +88,7 @@ struct explanation {
  * waits on it. */
 void explain_name(struct cluster *cluster, const char *queue, const char *qmgr,
                   struct explanation *explanation);
+bool explains_transmission_queue(const struct explanation *explanation);
 void explanation_free(struct explanation *explanation);
 
 struct drain_view {

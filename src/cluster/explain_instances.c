@@ -36,14 +36,16 @@ static const char *const health_causes[] = {
 
 static int32_t value_in(const struct comparison *comparison, const struct candidate *candidate)
 {
-    const struct fact *fact = comparison->of_queue ? candidate->instance : candidate->member;
-    return fact ? attr_int(fact->attributes, comparison->attr) : 0;
+    if (!comparison->of_queue)
+        return attr_int(candidate->member->attributes, comparison->attr);
+    return candidate->instance ? attr_int(candidate->instance->attributes, comparison->attr) : 0;
 }
 
 static enum health health_of(struct cluster *cluster, const struct destination *to,
                              const struct candidate *candidate)
 {
-    struct address address = {.by_cluster_channel = true};
+    struct address address = {.by_cluster_channel = true,
+                              .by_alias = to->kind == TO_CLUSTER_QMGR && candidate->instance};
     TEXT_COPY(address.via, candidate->channel);
     TEXT_COPY(address.qmgr, to->kind == TO_CLUSTER_QMGR ? to->qmgr : candidate->member->qmgr);
     TEXT_COPY(address.queue, to->queue);

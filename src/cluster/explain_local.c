@@ -33,6 +33,11 @@ static void advise_on_stayers(struct cluster *cluster, struct local_view *view)
         remedy_say(remedy, "RESCUE(YES) leaves the %u that were bound on open.", rescue->bound);
         remedy_run(remedy, here, "ALTER QLOCAL('%s') RESCUE(ALL)", view->queue);
     }
+    if (rescue->active && rescue->grouped > 0) {
+        remedy_say(remedy, "Groups move only when they are whole, and those of %u are not.",
+                   rescue->grouped);
+        offer_move(cluster, view);
+    }
     if (rescue->addressed_here > 0) {
         remedy_say(remedy,
                    "Neither rescue nor drain moves the %u that were addressed to %s by name, or "
@@ -55,9 +60,6 @@ static void advise_while_active(struct cluster *cluster, struct local_view *view
                    rescue->draining ? " and has room" : ", has room and has a consumer");
     else if (rescue->leaving > 0 || movable > rescue->grouped)
         remedy_say(remedy, "%s is moving them.", rescue->draining ? "The drain" : "Rescue");
-    else if (rescue->grouped > 0)
-        remedy_say(remedy,
-                   "A group moves once it is whole, or once no more of it has come for RESCUEINT.");
     advise_on_stayers(cluster, view);
 }
 
@@ -65,11 +67,10 @@ static void advise_while_idle(struct cluster *cluster, struct local_view *view)
 {
     const struct rescue_view *rescue = &view->rescue;
     struct remedy *remedy = &view->remedy;
-    remedy_say(
-        remedy,
-        rescue->targets > 0
-            ? "Another instance has one, but RESCUE is off here."
-            : "No other instance that could take them has one either, and RESCUE is off here.");
+    remedy_say(remedy, rescue->targets > 0
+                           ? "Another instance has a consumer, but RESCUE is off here."
+                           : "No other instance that could take them has a consumer either, and "
+                             "RESCUE is off here.");
     if (rescue->examined > rescue->addressed_here)
         remedy_run(remedy, cluster->qm->name, "ALTER QLOCAL('%s') RESCUE(%s)", view->queue,
                    rescue->bound > 0 ? "ALL" : "YES");
@@ -99,7 +100,7 @@ static void advise(struct cluster *cluster, const struct object *queue, struct l
         remedy_say(remedy, rescue->has_consumer
                                ? "Its last consumer left less than RESCUEINT ago, so it still "
                                  "counts as having one."
-                               : "No program has it open for input, so it has no consumer.");
+                               : "Nothing is getting them.");
     else if (!rescue->draining && view->rescue_setting != RESCUE_NO)
         remedy_say(remedy, "It has a consumer, so rescue leaves them here.");
     if (rescue->active)

@@ -23,17 +23,19 @@ static struct entry *oldest_on(const struct route *route, const struct sender *s
 static bool has_alternative(struct cluster *cluster, const struct address *stuck)
 {
     struct placement_request request = {
-        .kind = NAME_QUEUE,
+        .kind = stuck->by_alias ? NAME_QMGR : NAME_QUEUE,
         .queue = stuck->queue,
-        .local = object_find_type(cluster->qm, OBJECT_QLOCAL, stuck->queue),
+        .qmgr = stuck->qmgr,
+        .local =
+            stuck->by_alias ? NULL : object_find_type(cluster->qm, OBJECT_QLOCAL, stuck->queue),
     };
     const struct candidate *next = workload_preview(cluster, &request).next;
-    if (!stuck->by_cluster_channel || !next || text_equal(next->member->qmgr, stuck->qmgr) ||
-        attr_int(next->instance->attributes, ATTR_PUT) == MQQA_PUT_INHIBITED)
+    if (!next || text_equal(next->channel, stuck->via) ||
+        (next->instance && attr_int(next->instance->attributes, ATTR_PUT) == MQQA_PUT_INHIBITED))
         return false;
     struct address other = *stuck;
     TEXT_COPY(other.via, next->channel);
-    TEXT_COPY(other.qmgr, next->member->qmgr);
+    TEXT_COPY(other.qmgr, stuck->by_alias ? stuck->qmgr : next->member->qmgr);
     return next->local || sender_health(cluster, &other) == HEALTH_GOOD;
 }
 
@@ -55,7 +57,7 @@ static void advise_on_reallocation(struct cluster *cluster, struct waiting_view 
         return;
     remedy_say(remedy, "The fixed ones were bound or addressed to %s, so they are not reallocated.",
                address->qmgr);
-    if (!elsewhere || *remedy->command)
+    if (!elsewhere || address->by_alias || *remedy->command)
         return;
     remedy_say(remedy, "If any instance will do, the command sends them to another.");
     remedy_run(remedy, "", "covey move %s %s %s --destination %s@%s --unwrap", cluster->qm->name,

@@ -314,7 +314,7 @@ static void distrust_after_restore(struct sender *sender)
     struct error error;
     fail(&error,
          "the backup held %u messages for it that may since have gone to another instance of their "
-         "queue. Browse the transmission queue and remove any that have, then run START "
+         "queue. List them with covey move --dry-run, move any that have with --id, then run START "
          "CHANNEL('%s')",
          movable, sender->status.name);
     review_one(sender);

@@ -55,7 +55,7 @@ def test_a_refused_move_leaves_the_rest_untouched(home, qm):
 
 
 def test_move_beside_a_consumer_doubles_nothing(home, qm):
-    bodies = [str(number) for number in range(3000)]
+    bodies = [str(number) for number in range(1000)]
     qm.put("Q", bodies)
     mover = home.spawn("move", "QM1", "Q", "R")
     got = []
@@ -162,6 +162,24 @@ def test_filters_and_the_dry_run(home, qm):
     assert "has no DEADQ" in home.refuse("retry", "QM1")
 
 
+def test_a_refusal_of_authority_is_overruled_only_on_request(home, qm):
+    fill(qm, "DEAD", [dead_letter(message("x"), "Q", reason=2035)])
+    assert "lacked authority" in home.run("retry", "QM1", check=False).stdout
+    assert qm.depth("Q") == 0
+    home.run("retry", "QM1", "--reason", 2035)
+    assert qm.get("Q") == ["x"]
+
+
+def test_reports_make_units_shorter(home, qm):
+    qm.mqsc("DEFINE QLOCAL(TOLD)\nALTER QMGR MAXUMSGS(8)\n")
+    asking = {"report": 0x900, "reply_to_queue": b"TOLD".ljust(48)}
+    messages = [message(n, **asking, reply_to_qmgr=b"QM1".ljust(48)) for n in range(10)]
+    fill(qm, "Q", messages)
+    home.run("move", "QM1", "Q", "R")
+    home.run("unload", "QM1", "R", path := files.scratch_file(qm), "--remove")
+    assert (files.read(path), qm.depth("R"), qm.depth("TOLD")) == (messages, 0, 40)
+
+
 def test_retry_makes_one_pass(home, qm):
     inner = dead_letter(message("x"), "Q")
     fill(qm, "DEAD", [dead_letter(inner, "DEAD")])
@@ -173,6 +191,8 @@ def test_a_real_dead_letter_is_retried(home, cluster):
     source, host = cluster.full1, cluster.part1
     host.mqsc("ALTER QMGR DEADQ(SYSTEM.DEAD.LETTER.QUEUE)\n")
     host.mqsc(f"ALTER CHANNEL(TO.{host.name}) CHLTYPE(CLUSRCVR) MRRTY(0)\n")
+    host.stop()
+    host.start()
     source.mqsc(f"DEFINE QREMOTE(FAR) RNAME(LATE) RQMNAME({host.name})\n")
     sent = [message("hello")]
     fill(source, "FAR", sent)

@@ -1,7 +1,8 @@
-"""covey unload and covey load."""
+"""covey unload and covey load, and what becomes of messages when a command is killed."""
 
 import json
 import os
+import re
 import resource
 import signal
 import stat
@@ -106,7 +107,7 @@ def test_a_file_that_cannot_be_written_removes_nothing(home, qm, path):
     )
     assert "The queue is unchanged" in said
     assert os.listdir(path.parent) == []
-    assert {(m.backout_count) for m in contents(qm, "Q")} == {0}
+    assert {m.backout_count for m in contents(qm, "Q")} == {0}
     assert qm.get("Q") == numbers(100)
 
 
@@ -137,7 +138,7 @@ def kill_midway(qm, process, queue, total, victim):
     said = process.communicate()[1]
     assert process.returncode != 0
     if victim != "command":
-        assert "same command again" in said
+        assert re.search("same command again|another covey move", said)
         qm.start()
 
 
@@ -164,6 +165,15 @@ def test_a_load_that_is_killed_goes_on_exactly(home, qm, path, victim):
     qm.mqsc("ALTER QMGR MAXUMSGS(1000)\n")
     assert "An earlier run loaded" in home.run("load", "QM1", "R", path).stdout
     assert (qm.get("R"), qm.depth(PROGRESS)) == (numbers(1500), 0)
+
+
+@pytest.mark.parametrize("victim", ["command", "queue manager"])
+def test_a_move_that_is_killed_leaves_each_message_on_one_queue(home, qm, victim):
+    qm.put("Q", numbers(1500), "--persistent")
+    qm.mqsc("ALTER QMGR MAXUMSGS(4)\n")
+    kill_midway(qm, home.spawn("move", "QM1", "Q", "R"), "R", 1500, victim)
+    qm.mqsc("ALTER QMGR MAXUMSGS(1000)\n")
+    assert qm.get("R") + qm.get("Q") == numbers(1500)
 
 
 def test_a_full_queue_stops_a_load_between_groups(home, qm, path):

@@ -246,7 +246,7 @@ TEST(it_says_why_rescue_leaves_messages)
     run(a, "ALTER QLOCAL(Q) RESCUE(NO)");
     open_on(b, "Q", MQOO_INPUT_SHARED);
     explain(a, "Q");
-    expect_words(local()->remedy.advice, "Another instance has one, but RESCUE is off");
+    expect_words(local()->remedy.advice, "Another instance has a consumer, but RESCUE is off");
     follow(&local()->remedy);
     expect_split(0, 2);
 
@@ -263,6 +263,15 @@ TEST(it_says_why_rescue_leaves_messages)
     expect_words(local()->remedy.advice, "leaves the 3 that were bound on open");
     follow(&local()->remedy);
     expect_split(0, 5);
+}
+
+TEST(an_unfinished_group_is_named_as_what_stays)
+{
+    put_in_group(open_on(a, "Q", ON_GROUP), false);
+    run(a, "SUSPEND QMGR CLUSTER(C) MODE(DRAIN)");
+    explain(a, "Q");
+    expect_words(local()->remedy.advice, "only when they are whole");
+    assert_string_equal(local()->remedy.command, "covey move A Q Q --qmgr B");
 }
 
 TEST(a_drain_is_empty_only_when_nothing_could_come_back)
@@ -306,6 +315,7 @@ int main(void)
         IN_A_CLUSTER(the_remedy_for_the_far_end_works),
         IN_A_CLUSTER(a_plain_transmission_queue_needs_a_started_channel),
         IN_A_CLUSTER(it_says_why_rescue_leaves_messages),
+        IN_A_CLUSTER(an_unfinished_group_is_named_as_what_stays),
         IN_A_CLUSTER(a_drain_is_empty_only_when_nothing_could_come_back),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
