@@ -167,6 +167,8 @@ bool fap_stream_write(struct writer *out, struct fap_stream *stream, size_t segm
     }
     write_slice(out, head);
     write_slice(out, data);
+    /* IBM's client aligns fields by their place in its buffer, so it would misread what follows. */
+    write_repeated(out, 0, (4 - (out->length - start) % 4) % 4);
     fap_segment_end(out, start);
     stream->segments_written++;
     return last;

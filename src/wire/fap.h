@@ -155,5 +155,6 @@ struct fap_stream {
     uint32_t segments_written;
 };
 
-/* Appends the next segment, and returns true if that was the last. */
+/* Appends the next segment, and returns true if that was the last. That one is padded to a
+ * multiple of 4, which `segment_max` must be. */
 bool fap_stream_write(struct writer *out, struct fap_stream *stream, size_t segment_max);

@@ -35,7 +35,7 @@ TEST(lengths_and_ids_are_big_endian_in_a_little_endian_segment)
     writer_free(&out);
 }
 
-TEST(a_stream_is_cut_to_size_and_joins_up_again)
+TEST(a_stream_is_cut_to_size_padded_and_joins_up_again)
 {
     struct random random = {1};
     uint8_t bytes[6000];
@@ -44,7 +44,7 @@ TEST(a_stream_is_cut_to_size_and_joins_up_again)
     for (int round = 0; round < 500; round++) {
         size_t head = random_below(&random, 2000);
         size_t data = random_below(&random, 4000);
-        size_t most = FAP_SEGMENT_MIN + random_below(&random, 500);
+        size_t most = FAP_SEGMENT_MIN + 4 * random_below(&random, 100);
         struct fap_stream stream = {
             .header = {.form = round & 1 ? FAP_SHARED : FAP_PLAIN, .big_endian = round & 2},
             .head = slice_of(bytes, head),
@@ -61,7 +61,8 @@ TEST(a_stream_is_cut_to_size_and_joins_up_again)
             write_slice(&joined, segment.body);
             writer_free(&out);
         }
-        assert_true(slice_equal(writer_slice(&joined), slice_of(bytes, head + data)));
+        assert_int_equal(joined.length, (head + data + 3) / 4 * 4);
+        assert_memory_equal(joined.bytes, bytes, head + data);
         writer_free(&joined);
     }
 }
@@ -177,7 +178,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lengths_and_ids_are_big_endian_in_a_little_endian_segment),
-        cmocka_unit_test(a_stream_is_cut_to_size_and_joins_up_again),
+        cmocka_unit_test(a_stream_is_cut_to_size_padded_and_joins_up_again),
         cmocka_unit_test(an_offer_has_its_levels_length),
         cmocka_unit_test(a_user_name_is_never_cut_into_another),
         cmocka_unit_test(an_object_descriptor_keeps_its_strings),

@@ -109,6 +109,30 @@ class ChannelTest extends AgainstCovey {
         assertEquals(List.of("done"), drain(one.accessQueue(name, ALL_ACCESS), 0));
     }
 
+    @Test
+    void messagesOfOddLengthDoNotUpsetTheSocketsOtherConversations() throws Exception {
+        String channel = defineChannel("");
+        String name = defineQueue("");
+        List<FutureTask<Void>> traffic = new ArrayList<>();
+        for (String body : List.of("1", "22", "333")) {
+            MQQueue queue = open(channel, name);
+            traffic.add(blockedIn(() -> {
+                for (int i = 0; i < 200; i++) {
+                    put(queue, 0, body);
+                    get(queue, MQGMO_WAIT);
+                }
+                return null;
+            }));
+        }
+        MQQueueManager opener = connect(channel);
+        for (FutureTask<Void> task : traffic) {
+            while (!task.isDone()) {
+                opener.accessQueue(name, MQOO_OUTPUT).close();
+            }
+            task.get();
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"MAXINST(2)", "MAXINSTC(2)"})
     void instancesAreLimited(String limit) throws Exception {
