@@ -13,6 +13,7 @@ enum {
     /* Each try costs a flush at both ends, so a destination that stays shut is tried less often. */
     REFUSALS_BEFORE_SLOWING = 100,
     SLOW_RETRY_MS = 10 * 1000,
+    COMPLAINT_MS = 60 * 1000,
 };
 
 struct outlet *outlet_for(struct cluster *cluster, bool by_cluster_channel, const char *via)
@@ -103,12 +104,27 @@ void lane_accepted(struct lane *lane, bool dead_lettered)
     lane->refusals = lane->held_up = 0;
 }
 
-/* Or a message that every instance refuses would go round them for ever. The try that it gets at
- * once in its new place is not a retry. */
-void lane_hand_over(const struct lane *lane, struct lane *to)
+/* The refusals go with it, or one that every instance refuses would go round them for ever. The try
+ * that it gets at once in its new place is not a retry. */
+void lane_hand_over(struct lane *lane, const struct entry *entry)
 {
-    if (lane->refusals > 0 && to->counted + to->in_flight == 1)
+    struct lane *to = lane_for(lane->outlet->cluster, entry->outbound->route);
+    if (lane->refusals == 0 || entry_position(entry) != lane->refused)
+        return;
+    if (to->counted + to->in_flight == 1)
         to->refusals = lane->refusals - 1;
+    lane->refusals = lane->held_up = 0;
+}
+
+/* A lane ends when it is empty, so it cannot remember what has been logged. */
+static bool is_news(struct outlet *outlet, const char *queue, enum reason reason)
+{
+    int64_t now_ms = outlet->cluster->qm->scheduler->now_ms;
+    if (now_ms - outlet->complained_ms >= COMPLAINT_MS) {
+        set_clear(&outlet->complaints);
+        outlet->complained_ms = now_ms;
+    }
+    return set_add(&outlet->complaints, key_join(queue, reason_name(reason), NULL).text);
 }
 
 static void release(struct timer *timer)
@@ -125,7 +141,8 @@ void lane_refused(struct lane *lane, const struct entry *entry, enum reason reas
     const struct address *address = &lane->route->address;
     if (timer_pending(&lane->hold))
         return;
-    if (lane->refusal != reason && !address->rescue)
+    if (lane->refusal != reason && !address->rescue &&
+        is_news(lane->outlet, address->queue, reason))
         qmgr_log_limited(qm, "CVY4010W",
                          "%s refused a message for queue %s with reason %d (%s). Messages for that "
                          "queue wait here, in order, and others go on.",
@@ -181,6 +198,7 @@ void outlets_free(struct cluster *cluster)
             if (held)
                 route_release(cluster->qm, route);
         }
+        set_clear(&outlet->complaints);
         free(outlet);
     }
 }

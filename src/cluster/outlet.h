@@ -29,6 +29,8 @@ struct outlet {
     struct tree ready;
     uint32_t waiting;
     struct list_node busy_node;
+    struct map complaints; /* the refusals that have been logged since: */
+    int64_t complained_ms;
 };
 
 struct outlet *outlet_for(struct cluster *cluster, bool by_cluster_channel, const char *via);
@@ -42,8 +44,8 @@ void lane_landed(struct lane *lane);
 void lane_accepted(struct lane *lane, bool dead_lettered);
 void lane_refused(struct lane *lane, const struct entry *entry, enum reason reason,
                   int64_t retry_ms);
-/* Its first message has been moved to `to`. */
-void lane_hand_over(const struct lane *lane, struct lane *to);
+/* The message has been moved from this lane to another. */
+void lane_hand_over(struct lane *lane, const struct entry *entry);
 
 void outlet_route_changed(struct router *router, struct route *route);
 void outlet_route_dropped(struct router *router, struct route *route);

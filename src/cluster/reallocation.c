@@ -7,7 +7,8 @@
 #include "qmgr/body_cache.h"
 
 enum {
-    ENTRIES_PER_TURN = 2000
+    ENTRIES_PER_TURN = 2000,
+    OVERFLOW_MAX = 500,
 };
 
 static bool is_stuck(struct sender *sender, const struct lane *lane)
@@ -61,6 +62,18 @@ static enum step bring_home(struct sender *sender, struct entry *entry)
     return STEP_ON;
 }
 
+/* When one instance is full, others often are. So its backlog moves only as fast as they take it,
+ * and is not passed back and forth whole. */
+static bool must_wait_for_room(struct cluster *cluster, const struct lane *lane,
+                               const struct placement *placement)
+{
+    const struct route *to = placement->local ? NULL : route_find(cluster->qm, &placement->address);
+    bool waits = to && to->available_count >= OVERFLOW_MAX &&
+                 sender_health(cluster, &lane->route->address) == HEALTH_REFUSING;
+    cluster->reallocation_awaits_room |= waits;
+    return waits;
+}
+
 static enum step step(struct sender *sender, struct lane *lane)
 {
     struct entry *entry = route_next(lane->route, sender->reallocated_to);
@@ -70,14 +83,15 @@ static enum step step(struct sender *sender, struct lane *lane)
     if (entry->binding == BINDING_NOT_FIXED) {
         struct placement placement;
         if (!workload_choose_again(sender->cluster, &lane->route->address,
-                                   entry->id_hashes[ID_GROUP], &placement))
+                                   entry->id_hashes[ID_GROUP], &placement) ||
+            must_wait_for_room(sender->cluster, lane, &placement))
             return STEP_LANE_DONE;
         enum step outcome = placement.local ? bring_home(sender, entry) : STEP_ON;
         if (outcome != STEP_ON)
             return outcome;
         if (!placement.local) {
             route_move(sender->cluster->qm, entry, placement.xmitq, &placement.address);
-            lane_hand_over(lane, lane_for(sender->cluster, entry->outbound->route));
+            lane_hand_over(lane, entry);
         }
         sender->cluster->counters.reallocated++;
     }
@@ -140,6 +154,13 @@ void reallocate_all_soon(struct cluster *cluster)
     if (!list_empty(&cluster->busy_outlets))
         timer_soon(cluster->qm->scheduler, &cluster->reallocation, begin_all);
     rescue_wake(cluster, NULL);
+}
+
+void reallocation_room_made(struct cluster *cluster)
+{
+    if (cluster->reallocation_awaits_room)
+        reallocate_all_soon(cluster);
+    cluster->reallocation_awaits_room = false;
 }
 
 void reallocation_cancel(struct sender *sender)

@@ -10,4 +10,6 @@ void reallocate_soon(struct sender *sender);
 void reallocate_all_soon(struct cluster *cluster);
 /* When a body that it may be waiting for has come. */
 void reallocation_resume(struct sender *sender);
+/* When a batch has been answered. */
+void reallocation_room_made(struct cluster *cluster);
 void reallocation_cancel(struct sender *sender);

@@ -152,6 +152,7 @@ static bool answered(struct sender *sender, const struct frame *frame)
     sender->attempts = 0;
     if (sender->cluster->counters.refused != refused_before)
         reallocate_soon(sender);
+    reallocation_room_made(sender->cluster);
     sender_review_soon(sender);
     return true;
 }

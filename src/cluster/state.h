@@ -52,6 +52,7 @@ struct cluster {
     struct map outlets;
     struct list busy_outlets; /* those with messages waiting */
     struct timer reallocation;
+    bool reallocation_awaits_room;
     struct map senders;
     struct timer review;
     struct list receivers;

@@ -168,17 +168,26 @@ static size_t keep_highest(const struct contest *contest, enum verdict verdict, 
     return kept;
 }
 
+static int by_recent_use(const void *a, const void *b)
+{
+    const struct candidate *first = *(struct candidate *const *)a;
+    const struct candidate *second = *(struct candidate *const *)b;
+    int order = COMPARE(second->last_chosen, first->last_chosen);
+    return order ? order : COMPARE(first, second);
+}
+
 static void keep_most_recent(struct rotation *rotation, size_t remaining, size_t limit)
 {
-    for (; remaining > limit; remaining--) {
-        struct candidate *stalest = NULL;
-        EACH_REMAINING (candidate, rotation) {
-            if (!stalest || candidate->last_chosen <= stalest->last_chosen)
-                stalest = candidate;
-        }
-        if (stalest)
-            stalest->verdict = VERDICT_CHANNEL_LIMIT;
-    }
+    if (remaining <= limit)
+        return;
+    struct candidate **order = memory_zeroed(remaining, sizeof(struct candidate *));
+    size_t count = 0;
+    EACH_REMAINING (candidate, rotation)
+        order[count++] = candidate;
+    qsort(order, count, sizeof(struct candidate *), by_recent_use);
+    for (size_t i = limit; i < count; i++)
+        order[i]->verdict = VERDICT_CHANNEL_LIMIT;
+    free(order);
 }
 
 /* Leaves the finalists with VERDICT_IN, and returns one of them, or NULL if there are none. */

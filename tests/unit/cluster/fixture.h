@@ -276,6 +276,17 @@ static inline void send(struct machine *machine, const char *queue, int32_t opti
     send_at(machine, queue, "", options, count);
 }
 
+static inline void give_dead_letter_queue(struct machine *machine)
+{
+    run(machine, "DEFINE QLOCAL(DEAD)");
+    run(machine, "ALTER QMGR DEADQ(DEAD)");
+}
+
+static inline void send_to_a(const char *queue, int count)
+{
+    send_at(s, queue, "A", MQOO_OUTPUT, count);
+}
+
 /* The serial number at the end of a body, which may have headers in front. */
 static inline int serial_of(struct slice body)
 {

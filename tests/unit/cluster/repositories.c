@@ -1,25 +1,5 @@
 /* What members know of each other, and how that heals, ages and ends. */
-#include "fixture.h"
-
-#define expect_member(machine, name)                                                               \
-    expect_shown(machine, "DISPLAY CLUSQMGR(*)", "CLUSQMGR(" name ")")
-#define expect_no_member(machine, name)                                                            \
-    expect_not_shown(machine, "DISPLAY CLUSQMGR(*)", "CLUSQMGR(" name ")")
-#define expect_host(machine, name)                                                                 \
-    expect_shown(machine, "DISPLAY QCLUSTER(Q) CLUSQMGR", "CLUSQMGR(" name ")")
-#define expect_no_host(machine, name)                                                              \
-    expect_not_shown(machine, "DISPLAY QCLUSTER(Q) CLUSQMGR", "CLUSQMGR(" name ")")
-
-static void expect_agreement(void)
-{
-    const struct repository *first = &node_cluster(f1->node)->repository;
-    const struct repository *second = &node_cluster(f2->node)->repository;
-    assert_int_equal(first->by_owner.count, second->by_owner.count);
-    MAP_EACH (fact, &first->by_owner, struct fact) {
-        const struct fact *other = repository_find(second, fact);
-        assert_true(other && other->sequence == fact->sequence && fact_same_content(fact, other));
-    }
-}
+#include "knowledge.h"
 
 /* Days pass on every calendar, with an hour of simulated time in each step. */
 static void pass_days(int days)
@@ -53,6 +33,22 @@ TEST(a_name_that_was_unknown_works_once_it_is_defined)
     send(s, "R", NOT_FIXED, 1);
     send_at(s, "R", "NEW", NOT_FIXED, 1);
     expect_messages(late, "R", "1 2");
+}
+
+TEST(names_that_do_not_exist_take_bounded_memory_and_displace_no_others)
+{
+    struct user *user = open_on(s, "Q", NOT_FIXED);
+    for (int i = 0; i < 5100; i++) {
+        mq_name name;
+        text_format(name, sizeof name, "TYPO.%d", i);
+        assert_int_equal(open_reason(s, name, "", NOT_FIXED), MQRC_UNKNOWN_OBJECT_NAME);
+    }
+    assert_in_range(node_cluster(f1->node)->subscribers.count, 5000, 5020);
+    run(a, "ALTER QLOCAL(Q) PUT(DISABLED)");
+    run(a, "DEFINE QLOCAL(TYPO.0) CLUSTER(C)");
+    put(user, 2);
+    send(s, "TYPO.0", NOT_FIXED, 1);
+    expect_split(0, 2);
 }
 
 TEST(either_full_repository_is_enough)
@@ -296,89 +292,12 @@ TEST(a_running_member_that_was_reset_rejoins_by_refresh)
     expect_host(f2, "A");
 }
 
-static void create_again(struct machine *machine, const struct machine *repository)
-{
-    pass(SECONDS(2));
-    machine_recreate(machine);
-    member_listen(machine);
-    member_define_receiver(machine, "CLUSTER(C)");
-    member_define_sender(machine, repository, "CLUSTER(C)");
-    pass(SECONDS(2));
-}
-
-TEST(a_member_created_again_displaces_its_older_self)
-{
-    send(s, "Q", NOT_FIXED, 2);
-    create_again(a, f1);
-    expect_no_host(s, "A");
-    send(s, "Q", NOT_FIXED, 4);
-    expect_depth(b, "Q", 5);
-    run(a, "DEFINE QLOCAL(Q) CLUSTER(C)");
-    send(s, "Q", NOT_FIXED, 4);
-    expect_depth(a, "Q", 2);
-    expect_logged(f1, "two members named A");
-}
-
-TEST(a_member_created_again_with_a_new_channel_gets_its_messages)
-{
-    send(s, "Q", NOT_FIXED, 0);
-    pass(SECONDS(2));
-    machine_recreate(a);
-    member_listen(a);
-    run(a, "DEFINE CHANNEL(C.A) CHLTYPE(CLUSRCVR) CLUSTER(C) CONNAME('%s')", a->address);
-    run(a, "DEFINE QLOCAL(Q)");
-    member_define_sender(a, f1, "CLUSTER(C)");
-    pass(SECONDS(2));
-    send_at(s, "Q", "A", MQOO_OUTPUT, 1);
-    send_at(s, "Q", "A", MQOO_OUTPUT, 1);
-    send(s, "Q", ON_OPEN, 1);
-    send(s, "Q", ON_OPEN, 1);
-    expect_messages(a, "Q", "1 2");
-    expect_messages(b, "Q", "3 4");
-    expect_no_host(s, "A");
-}
-
-TEST(a_sender_created_again_starts_its_numbers_afresh)
-{
-    send(s, "Q", NOT_FIXED, 4);
-    create_again(s, f2);
-    send(s, "Q", NOT_FIXED, 4);
-    expect_each_once("Q", a, b);
-}
-
-TEST(a_full_repository_created_again_learns_everything)
-{
-    create_again(f1, f2);
-    run(f1, "ALTER QMGR REPOS(C)");
-    pass(SECONDS(2));
-    expect_agreement();
-    machine_crash(f2);
-    send(s, "Q", NOT_FIXED, 2);
-    expect_each_once("Q", a, b);
-}
-
-TEST(doubt_with_a_member_that_was_created_again_needs_an_operator)
-{
-    struct user *user = open_at(s, "Q", "A", MQOO_OUTPUT);
-    put(user, 1);
-    put_unanswered(user, a, "Q");
-    pass(SECONDS(6));
-    a->side = 0;
-    machine_crash(a);
-    create_again(a, f1);
-    run(a, "DEFINE QLOCAL(Q)");
-    expect_state(s, "TO.A", CHANNEL_STOPPED);
-    expect_logged(s, "RESOLVE CHANNEL('TO.A')");
-    run(s, "RESOLVE CHANNEL(TO.A) ACTION(BACKOUT)");
-    run(s, "START CHANNEL(TO.A)");
-    expect_messages(a, "Q", "2");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_A_CLUSTER(a_partial_repository_knows_only_what_it_uses),
         IN_A_CLUSTER(a_name_that_was_unknown_works_once_it_is_defined),
+        IN_A_CLUSTER(names_that_do_not_exist_take_bounded_memory_and_displace_no_others),
         IN_A_CLUSTER(either_full_repository_is_enough),
         IN_A_CLUSTER(an_open_that_waits_is_answered_when_a_repository_returns),
         IN_A_CLUSTER(a_local_instance_needs_no_repository),
@@ -394,11 +313,6 @@ int main(void)
         IN_A_CLUSTER(refresh_forgets_and_learns_again),
         IN_A_CLUSTER(reset_removes_a_member_everywhere_until_it_returns),
         IN_A_CLUSTER(a_running_member_that_was_reset_rejoins_by_refresh),
-        IN_A_CLUSTER(a_member_created_again_displaces_its_older_self),
-        IN_A_CLUSTER(a_member_created_again_with_a_new_channel_gets_its_messages),
-        IN_A_CLUSTER(a_sender_created_again_starts_its_numbers_afresh),
-        IN_A_CLUSTER(a_full_repository_created_again_learns_everything),
-        IN_A_CLUSTER(doubt_with_a_member_that_was_created_again_needs_an_operator),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

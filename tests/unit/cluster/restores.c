@@ -1,11 +1,6 @@
 /* After a restore no message is discarded or doubled unless an operator says so. */
 #include "fixture.h"
 
-static void send_to_a(int count)
-{
-    send_at(s, "Q", "A", MQOO_OUTPUT, count);
-}
-
 static void expect_halt(struct machine *machine, const char *cause)
 {
     pass(SECONDS(10));
@@ -34,17 +29,17 @@ static struct sim_disk *back_up_waiting(const char *qmgr, int32_t options)
 
 TEST(a_sender_restored_with_nothing_sent_since_carries_on)
 {
-    send_to_a(2);
+    send_to_a("Q", 2);
     pass(SECONDS(5));
     member_restore(s, member_back_up(s));
-    send_to_a(2);
+    send_to_a("Q", 2);
     pass(SECONDS(2));
     expect_messages(a, "Q", "1 2 3 4");
 }
 
 TEST(a_restored_sender_does_not_send_again_what_it_sent)
 {
-    send_to_a(1);
+    send_to_a("Q", 1);
     member_restore(s, back_up_waiting("A", MQOO_OUTPUT));
     expect_halt(s, "as after a restore");
     expect_messages(a, "Q", "1 2 3");
@@ -56,12 +51,12 @@ TEST(a_restored_sender_does_not_send_again_what_it_sent)
 
 TEST(a_restored_senders_new_messages_are_not_taken_for_old_ones)
 {
-    send_to_a(1);
+    send_to_a("Q", 1);
     pass(SECONDS(5));
     struct sim_disk *backup = member_back_up(s);
-    send_to_a(2);
+    send_to_a("Q", 2);
     member_restore(s, backup);
-    send_to_a(3);
+    send_to_a("Q", 3);
     expect_halt(s, "as after a restore");
     expect_depth(s, XMITQ, 3);
     reset_and_start();
@@ -111,11 +106,11 @@ TEST(a_sender_restored_in_doubt_settles_it)
 
 TEST(a_restored_receiver_is_noticed)
 {
-    send_to_a(1);
+    send_to_a("Q", 1);
     struct sim_disk *backup = member_back_up(a);
-    send_to_a(2);
+    send_to_a("Q", 2);
     member_restore(a, backup);
-    send_to_a(1);
+    send_to_a("Q", 1);
     expect_halt(s, "(number 3 here, 1 on A)");
     expect_depth(s, XMITQ, 1);
     if (sender_status(s, "TO.A").in_doubt > 0)
@@ -162,12 +157,12 @@ static struct machine *start_copy(struct machine *original, struct sim_disk *bac
 
 TEST(a_copy_of_a_sender_is_refused_beside_its_original)
 {
-    send_to_a(1);
+    send_to_a("Q", 1);
     struct machine *copy = start_copy(s, back_up_waiting("A", MQOO_OUTPUT));
     pass(SECONDS(30));
     expect_logged(copy, "another running copy of S");
     expect_logged(a, "another running copy of S");
-    send_to_a(1);
+    send_to_a("Q", 1);
     expect_messages(a, "Q", "1 2 3 4");
     expect_depth(copy, XMITQ, 2);
 
