@@ -230,6 +230,9 @@ static int64_t retry_delay_ms(const struct sender *sender, bool lasting)
     bool urgent = !lasting && (has_work(sender) || sender_is_kept(sender));
     int64_t probe_ms = MIN((int64_t)PROBE_FIRST_MS << MIN(sender->attempts, 10U),
                            urgent ? PROBE_URGENT_MAX_MS : PROBE_IDLE_MAX_MS);
+    /* An attempt that met silence has done its waiting. */
+    if (sender->phase == PHASE_CONNECTING)
+        probe_ms -= scheduler_of(sender)->now_ms - sender->heard_ms;
     int64_t counted_ms = sender->next_counted_retry_ms - scheduler_of(sender)->now_ms;
     return MAX(PROBE_FIRST_MS, MIN(probe_ms, counted_ms));
 }
@@ -280,8 +283,8 @@ void sender_fail(struct sender *sender, const char *cause, bool lasting)
     report_unreachable(sender, cause);
     sender->refused_for_good = lasting;
     sender->failed = true;
-    sender->phase = PHASE_WAITING;
     timer_start(scheduler_of(sender), &sender->deadline, retry_delay_ms(sender, lasting), retry);
+    sender->phase = PHASE_WAITING;
     sender->attempts++;
     sender_review_soon(sender);
     reallocate_soon(sender);

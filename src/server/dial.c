@@ -9,8 +9,9 @@
 #include "server/lookup.h"
 
 enum {
-    /* An address that says nothing must leave time for those after it. */
-    NOT_LAST_ADDRESS_MS = 5000
+    /* An address that says nothing must leave time for those after it. And TCP's own tries get
+     * further and further apart, which would make a network that has healed slow to be noticed. */
+    SILENCE_MS = 1500
 };
 
 struct dial {
@@ -68,6 +69,8 @@ static void address_is_silent(struct timer *timer)
 {
     struct dial *dial = CONTAINER_OF(timer, struct dial, timer);
     address_failed(dial, ETIMEDOUT);
+    if (!dial->untried_addresses && !dial->untried_hosts[0])
+        dial->untried_hosts = dial->conn_name;
     try_next_address(dial);
 }
 
@@ -93,9 +96,7 @@ static void try_next_address(struct dial *dial)
         if (dial->fd >= 0 && (connect(dial->fd, address->ai_addr, address->ai_addrlen) == 0 ||
                               errno == EINPROGRESS)) {
             watch_start(&dial->watch, dial->loop, dial->fd, EV_WRITE, address_answered);
-            if (dial->untried_addresses || dial->untried_hosts[0])
-                timer_start(&dial->loop->timers, &dial->timer, NOT_LAST_ADDRESS_MS,
-                            address_is_silent);
+            timer_start(&dial->loop->timers, &dial->timer, SILENCE_MS, address_is_silent);
             return;
         }
         address_failed(dial, errno);
