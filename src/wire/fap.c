@@ -167,8 +167,10 @@ bool fap_stream_write(struct writer *out, struct fap_stream *stream, size_t segm
     }
     write_slice(out, head);
     write_slice(out, data);
-    /* IBM's client aligns fields by their place in its buffer, so it would misread what follows. */
-    write_repeated(out, 0, (4 - (out->length - start) % 4) % 4);
+    /* On a shared socket IBM's client misreads what follows a segment of odd length. On any other
+     * it cannot take padding after MQGET's data. */
+    if (header.form == FAP_SHARED)
+        write_repeated(out, 0, (4 - (out->length - start) % 4) % 4);
     fap_segment_end(out, start);
     stream->segments_written++;
     return last;

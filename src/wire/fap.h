@@ -155,6 +155,6 @@ struct fap_stream {
     uint32_t segments_written;
 };
 
-/* Appends the next segment, and returns true if that was the last. That one is padded to a
- * multiple of 4, which `segment_max` must be. */
+/* Appends the next segment, and returns true if that was the last. On a shared socket it is padded
+ * to a multiple of 4, which `segment_max` must be. */
 bool fap_stream_write(struct writer *out, struct fap_stream *stream, size_t segment_max);

@@ -61,7 +61,7 @@ TEST(a_stream_is_cut_to_size_padded_and_joins_up_again)
             write_slice(&joined, segment.body);
             writer_free(&out);
         }
-        assert_int_equal(joined.length, (head + data + 3) / 4 * 4);
+        assert_int_equal(joined.length, round & 1 ? (head + data + 3) / 4 * 4 : head + data);
         assert_memory_equal(joined.bytes, bytes, head + data);
         writer_free(&joined);
     }
