@@ -26,7 +26,7 @@ static const struct instance_verdict *instance_on(const char *qmgr)
             return &seen.instances[i];
     }
     fail_msg("no instance on %s", qmgr);
-    return NULL;
+    abort();
 }
 
 static const struct waiting_view *waiting(void)
