@@ -186,7 +186,10 @@ static bool receive_fact(struct exchange *exchange, struct slice bytes)
         return true;
     }
     const struct fact *held = repository_find(&cluster->repository, fact);
-    bool expired = fact->learned_ms - fact->issued_ms >= FACT_LIFETIME_MS;
+    /* Two full repositories would otherwise hand a dead member back and forth for ever. An age may
+     * also come from a clock that has jumped, so it counts against nothing else. */
+    bool expired = !held && set_has(&cluster->full_in, fact->cluster) &&
+                   fact->learned_ms - fact->issued_ms >= FACT_LIFETIME_MS;
     if (!expired && may_learn(exchange, fact, held) && (!held || fact_supersedes(fact, held)))
         exchange_adopt(cluster, fact, exchange->session);
     else

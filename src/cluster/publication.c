@@ -174,7 +174,7 @@ static void check_ages(struct timer *timer)
     bool due = false;
     MAP_EACH_WITHIN (fact, &cluster->repository.by_owner, &own, struct fact)
         due |= !fact->withdrawn &&
-               cluster->qm->scheduler->wall_ms - fact->issued_ms >= FACT_RENEWAL_MS;
+               llabs(cluster->qm->scheduler->wall_ms - fact->issued_ms) >= FACT_RENEWAL_MS;
     if (due)
         publication_renew(cluster);
     drop_expired(cluster);
