@@ -129,7 +129,8 @@ static bool deliver(struct receipt *receipt, struct slice encoded)
         .backout_count = start->backout_count,
         .queue = start->queue,
         .qmgr = start->qmgr,
-        .expires_ms = start->expires_in_ms ? receipt->qm->scheduler->wall_ms +
+        /* The least that a sender can say, 1, means that it has expired. */
+        .expires_ms = start->expires_in_ms ? receipt->qm->scheduler->wall_ms - 1 +
                                                  (int64_t)MIN(start->expires_in_ms, EXPIRY_MS_MAX)
                                            : NEVER,
     };

@@ -93,7 +93,7 @@ static void load(struct transfer *transfer, struct batch *batch, struct entry *e
     TEXT_COPY(shipment.start.qmgr, route->address.qmgr);
     TEXT_COPY(shipment.start.queue, route->address.queue);
     if (entry->expires_ms != NEVER)
-        shipment.start.expires_in_ms = (uint64_t)(entry->expires_ms - qm->scheduler->wall_ms);
+        shipment.start.expires_in_ms = (uint64_t)MAX(entry->expires_ms - qm->scheduler->wall_ms, 1);
     /* Doubles at each power of two. */
     if ((batch->count & (batch->count - 1)) == 0)
         batch->shipments =
@@ -111,11 +111,10 @@ static bool gather(struct transfer *transfer, struct batch *batch)
     while (batch->count < transfer->batch_messages_max &&
            batch->bytes < transfer->batch_bytes_max) {
         struct entry *entry = outlet_next(transfer->outlet);
-        if (entry && entry_expired(qm, entry)) {
-            if (expiry_drop(entry) != EXPIRY_DROPPED)
-                break;
+        /* One whose report has no room here expires at the other end instead: holding it back would
+         * stop the channel, which may be all that can empty a full disk. */
+        if (entry && entry_expired(qm, entry) && expiry_drop(entry) == EXPIRY_DROPPED)
             continue;
-        }
         struct blob *body = entry ? body_of(qm, entry, true) : NULL;
         if (!body)
             break;

@@ -118,6 +118,26 @@ TEST(a_channel_reports_what_has_expired_while_it_was_stopped)
     expect_only_report(MQFB_EXPIRATION, "QM1", "");
 }
 
+TEST(an_expiry_that_cannot_be_reported_here_does_not_stop_a_channel)
+{
+    form_cluster("");
+    send_to_a("WORK", 0, MQEI_UNLIMITED);
+    struct program *getter = using_on(a, "WORK", MQOO_INPUT_SHARED);
+    ok(get(getter, 0));
+    await(getter, 0);
+    mqsc("STOP CHANNEL(TO.A)");
+    mqsc("ALTER QLOCAL(REPLY) MAXDEPTH(0)");
+    mqsc("DEFINE QLOCAL(" WAITING_REPORTS_QUEUE ") MAXDEPTH(0)");
+    send_to_a("WORK", MQRO_EXPIRATION, 1);
+    world_advance(world, LONG_ENOUGH_MS);
+    expect_depth(CLUSTER_TRANSMIT_QUEUE, 1);
+    mqsc("START CHANNEL(TO.A)");
+    expect_depth(CLUSTER_TRANSMIT_QUEUE, 0);
+    mqsc("ALTER QLOCAL(REPLY) MAXDEPTH(1)");
+    expect_only_report(MQFB_EXPIRATION, "A", "");
+    assert_false(getter->app.finished);
+}
+
 TEST(an_exception_is_reported_once_the_message_is_disposed_of)
 {
     form_cluster("");
@@ -256,6 +276,7 @@ int main(void)
         ON_QM1(reports_find_their_way_to_a_member_that_must_be_looked_up),
         ON_QM1(a_report_waits_while_no_repository_answers),
         ON_QM1(a_channel_reports_what_has_expired_while_it_was_stopped),
+        ON_QM1(an_expiry_that_cannot_be_reported_here_does_not_stop_a_channel),
         ON_QM1(an_exception_is_reported_once_the_message_is_disposed_of),
         ON_QM1(a_user_cannot_have_another_member_write_back_where_they_may_not),
         ON_QM1(a_peer_has_reports_only_where_its_channel_may_put_and_none_for_a_rescue),

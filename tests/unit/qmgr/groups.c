@@ -332,6 +332,7 @@ TEST(a_very_large_group_is_found_when_its_first_message_comes_last)
 {
     struct program *physical = using("Q");
     struct program *logical = using("Q");
+    put_in_numbered_group(2, 1, IN);
     for (int32_t number = 1500; number > 1; number--)
         put_in_numbered_group(1, number, number == 1500 ? LAST : IN);
     await(physical, MQGMO_BROWSE_FIRST | MQGMO_ALL_MSGS_AVAILABLE);
