@@ -67,7 +67,10 @@ static bool should_hear(const struct exchange *exchange, const struct fact *fact
 static void send_fact(struct exchange *exchange, const struct fact *fact)
 {
     struct writer out = {0};
-    fact_write(&out, fact, exchange->session->cluster->qm->scheduler->wall_ms);
+    const struct cluster *cluster = exchange->session->cluster;
+    /* From its owner a fact is new, whatever that machine's clock has done since. */
+    bool own = repository_owns(&cluster->repository, fact);
+    fact_write(&out, fact, own ? fact->issued_ms : cluster->qm->scheduler->wall_ms);
     session_send(exchange->session,
                  &(struct frame){.type = FRAME_FACT, .bytes = writer_slice(&out)});
     writer_free(&out);

@@ -80,6 +80,19 @@ struct entry *outlet_next(const struct outlet *outlet)
     return node ? route_next(CONTAINER_OF(node, struct lane, ready_node)->route, 0) : NULL;
 }
 
+void outlet_ask_the_way(struct outlet *outlet)
+{
+    struct router *router = &outlet->cluster->router;
+    LIST_EACH (lane, &outlet->lanes, struct lane, node) {
+        const struct route *route = lane->route;
+        if (!route->address.by_cluster_channel)
+            return;
+        router->look_up(router, NAME_QMGR, route->address.qmgr, NULL);
+        if (route->movable_count > 0)
+            router->look_up(router, NAME_QUEUE, route->address.queue, NULL);
+    }
+}
+
 void lane_sent(struct lane *lane)
 {
     lane->in_flight++;

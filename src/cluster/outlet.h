@@ -38,6 +38,9 @@ struct lane *lane_for(struct cluster *cluster, struct route *route);
 /* The first message, by priority and arrival, of the lanes that may send now. */
 struct entry *outlet_next(const struct outlet *outlet);
 
+/* Subscribes to the names that its messages need, which a refresh may have made it forget. */
+void outlet_ask_the_way(struct outlet *outlet);
+
 /* A message has been sent on the lane, or its fate is known. */
 void lane_sent(struct lane *lane);
 void lane_landed(struct lane *lane);

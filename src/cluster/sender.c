@@ -166,6 +166,8 @@ static void review(struct timer *timer)
         sender->asked_to_end = false;
         if (should_run(sender))
             sender_connect(sender);
+        else if (sender->outlet && !sender_attributes(sender))
+            outlet_ask_the_way(sender->outlet);
         break;
     case PHASE_CONNECTING:
     case PHASE_WAITING:

@@ -334,6 +334,8 @@ bool senders_open(struct cluster *cluster, struct error *error)
     recover_doubts(cluster);
     review_all(&cluster->review);
     MAP_EACH (sender, &cluster->senders, struct sender) {
+        if (sender->outlet)
+            outlet_ask_the_way(sender->outlet);
         if (qm->restored)
             distrust_after_restore(sender);
     }
