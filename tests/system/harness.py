@@ -128,6 +128,8 @@ class Home:
         with open(os.pidfd_open(pid)) as process:
             if not select.select([process], [], [], PATIENCE)[0]:
                 os.kill(pid, signal.SIGABRT)
+                if not select.select([process], [], [], PATIENCE)[0]:
+                    os.kill(pid, signal.SIGKILL)
         del self.background[pid]
         return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
 
@@ -137,8 +139,9 @@ class Home:
         for process in self.spawned:
             process.terminate()
         for pid in self.background:
-            os.kill(pid, signal.SIGQUIT)
+            # In this order: a SIGCONT during LeakSanitizer's last check would hang it.
             os.kill(pid, signal.SIGCONT)
+            os.kill(pid, signal.SIGQUIT)
         for process in self.spawned:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(PATIENCE)
