@@ -5,7 +5,9 @@
 #include "wire/client_conversation.h"
 
 enum {
-    INHIBITED_RETRY_MS = 1000
+    INHIBITED_RETRY_MS = 1000,
+    /* IBM's client can sleep through a failure that comes just as it starts to wait. */
+    FAILURE_DELAY_MS = 250,
 };
 
 /* An open handle. */
@@ -16,6 +18,7 @@ struct consumer {
     bool wanted;                /* that request stands */
     bool has_message;           /* a look has found one since its last get */
     bool looking;
+    int64_t asked_ms;
     uint32_t index;
     uint32_t last_global_index;
 };
@@ -93,7 +96,7 @@ void consumers_free(struct conversation *conversation)
         standing_get_free(get);
     while (consumers->by_handle.root)
         free(consumer_of(tree_take_first(&consumers->by_handle)));
-    timer_stop(&consumers->inhibited);
+    timer_stop(&consumers->pause);
     *consumers = (struct consumers){0};
 }
 
@@ -150,9 +153,9 @@ static void deliver(struct conversation *conversation, struct consumer *consumer
     client_send_stream(conversation, stream, get->storage);
 }
 
-static void on_inhibited_retry(struct timer *timer)
+static void on_pause_over(struct timer *timer)
 {
-    conversation_advance(CONTAINER_OF(timer, struct conversation, consumers.inhibited));
+    conversation_advance(CONTAINER_OF(timer, struct conversation, consumers.pause));
 }
 
 /* Finding no message leaves the request standing, and so does an inhibited queue for a listener. */
@@ -163,8 +166,8 @@ static void take_outcome(struct conversation *conversation, struct consumer *con
     if (get->completion != MQCC_FAILED)
         deliver(conversation, consumer, get, data);
     else if (get->reason == MQRC_GET_INHIBITED && is_listener(consumer))
-        timer_start(conversation_qmgr(conversation)->scheduler, &conversation->consumers.inhibited,
-                    INHIBITED_RETRY_MS, on_inhibited_retry);
+        timer_start(conversation_qmgr(conversation)->scheduler, &conversation->consumers.pause,
+                    INHIBITED_RETRY_MS, on_pause_over);
     else if (get->reason != MQRC_NO_MSG_AVAILABLE)
         report_failure(conversation, consumer, get->reason);
 }
@@ -192,6 +195,22 @@ static void prepare_get(const struct conversation *conversation, const struct co
     get_limit_to_channel(conversation, get);
 }
 
+/* Leaves the request standing, to be tried again. */
+static bool postpone_failure(struct conversation *conversation, const struct consumer *consumer,
+                             struct mqi_call *get)
+{
+    struct scheduler *scheduler = conversation_qmgr(conversation)->scheduler;
+    int64_t early_ms = consumer->asked_ms + FAILURE_DELAY_MS - scheduler->now_ms;
+    if (early_ms <= 0 || is_listener(consumer))
+        return false;
+    get_outcome_on_channel(conversation, get);
+    if (get->completion != MQCC_FAILED || get->reason == MQRC_NO_MSG_AVAILABLE ||
+        get->reason == MQRC_XWAIT_CANCELED)
+        return false;
+    timer_start(scheduler, &conversation->consumers.pause, early_ms, on_pause_over);
+    return true;
+}
+
 static void on_standing_get(struct mqi_call *mqi)
 {
     struct standing_get *get = CONTAINER_OF(mqi, struct standing_get, mqi);
@@ -202,7 +221,7 @@ static void on_standing_get(struct mqi_call *mqi)
     /* A wait that ends by itself would only end again. The client's check will finish it. */
     if (mqi->reason == MQRC_NO_MSG_AVAILABLE && (mqi->options & MQGMO_WAIT) && !get->settling)
         withdraw(&conversation->consumers, consumer);
-    else if (!consumer->has_message)
+    else if (!consumer->has_message && !postpone_failure(conversation, consumer, mqi))
         take_outcome(conversation, consumer, mqi);
     standing_get_free(get);
     conversation_advance(conversation);
@@ -261,9 +280,11 @@ void consumers_serve(struct conversation *conversation)
     if (conversation->client->service->quiescing) {
         if (consumers->receiver)
             report_failure(conversation, consumers->receiver, MQRC_CONNECTION_QUIESCING);
+    } else if (timer_pending(&consumers->pause)) {
+        return;
     } else if (consumers->receiver) {
         start_get(conversation, consumers->receiver, TAKE_WHEN_THERE);
-    } else if (consumers->started && consumers->idle && !timer_pending(&consumers->inhibited)) {
+    } else if (consumers->started && consumers->idle) {
         serve_listeners(conversation);
     }
 }
@@ -326,6 +347,7 @@ static void note_request(struct consumers *consumers, struct consumer *consumer,
         if (consumers->receiver)
             withdraw(consumers, consumers->receiver);
         consumers->receiver = consumer;
+        timer_stop(&consumers->pause);
     }
     consumer->wanted = true;
 }
@@ -339,11 +361,13 @@ void call_request_messages(struct client_call *call)
         return;
     call->mqi.handle = request.handle;
     struct consumer *consumer = find(conversation, request.handle);
-    if (consumer)
+    if (consumer) {
+        consumer->asked_ms = conversation_qmgr(conversation)->scheduler->now_ms;
         note_request(&conversation->consumers, consumer, request);
-    else
+    } else {
         notify(conversation, FAP_UNSOLICITED,
                (struct fap_notification){request.handle, FAP_GET_FAILED, MQRC_HOBJ_ERROR});
+    }
     if (!(request.flags & FAP_REQUEST_CHECK))
         return;
 

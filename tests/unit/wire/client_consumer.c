@@ -204,6 +204,18 @@ TEST(a_client_hears_of_the_end_only_when_no_get_can_take_a_message)
     scripted_free(client);
 }
 
+TEST(a_waiting_get_is_not_failed_before_the_client_can_be_waiting)
+{
+    struct scripted_client *client = scripted_connected(machine);
+    int32_t handle = scripted_open(client, "Q");
+    scripted_mqsc(machine, "ALTER QLOCAL(Q) GET(DISABLED)");
+    scripted_request(client, handle, MQGMO_WAIT, 0, 0);
+    assert_int_equal(scripted_read(client), 0);
+    world_advance(world, 250);
+    assert_int_equal(expect_notification(client, FAP_GET_FAILED).value, MQRC_GET_INHIBITED);
+    scripted_free(client);
+}
+
 TEST(no_request_goes_unanswered)
 {
     struct scripted_client *client = scripted_connected(machine);
@@ -241,6 +253,7 @@ int main(void)
         IN_WORLD(listeners_take_turns_and_have_one_unprocessed_message_between_them),
         IN_WORLD(a_message_that_races_the_end_of_a_get_is_delivered_first_or_stays),
         IN_WORLD(a_client_hears_of_the_end_only_when_no_get_can_take_a_message),
+        IN_WORLD(a_waiting_get_is_not_failed_before_the_client_can_be_waiting),
         IN_WORLD(no_request_goes_unanswered),
         IN_WORLD(disconnecting_after_a_failed_asynchronous_put_backs_out),
     };
