@@ -163,7 +163,8 @@ static bool has_heir_at_address(const struct repository *repository, const struc
 bool repository_is_displaced(const struct repository *repository, const struct fact *member)
 {
     const struct fact *owner = repository_channel_owner(repository, member->name);
-    return (!text_equal(owner->qmid, member->qmid) && text_equal(owner->qmgr, member->qmgr)) ||
+    return (owner && !text_equal(owner->qmid, member->qmid) &&
+            text_equal(owner->qmgr, member->qmgr)) ||
            has_heir_at_address(repository, member);
 }
 
@@ -174,7 +175,7 @@ bool repository_is_current(const struct repository *repository, const struct fac
     if (repository_owns(repository, member))
         return true;
     const struct fact *owner = repository_channel_owner(repository, member->name);
-    return text_equal(owner->qmid, member->qmid) &&
+    return owner && text_equal(owner->qmid, member->qmid) &&
            !text_equal(member->qmgr, repository->qm->name) &&
            !has_heir_at_address(repository, member);
 }

@@ -140,7 +140,7 @@ TEST(a_queue_that_recovers_has_its_retries_again)
     run(a, "ALTER QLOCAL(Q) MAXDEPTH(1)");
     send_to_a("Q", 8);
     for (int i = 0; i < 8; i++) {
-        assert_int_equal(atoi(take_all(a, "Q")), i + 1);
+        assert_int_equal(strtol(take_all(a, "Q"), NULL, 10), i + 1);
         pass(SECONDS(2));
     }
     expect_depth(a, "DEAD", 0);
