@@ -37,11 +37,13 @@ static void keep(struct body_cache *cache, struct resident *resident, struct blo
     list_append(&cache->oldest_first, &resident->node);
 }
 
-bool body_attach(struct qmgr *qm, struct entry *entry, struct blob *body)
+bool body_attach(struct qmgr *qm, struct entry *entry, struct blob *body, bool is_report)
 {
     /* Over budget, the cache is either about to be trimmed or cannot be, for lack of disk. */
     bool to_disk = entry->persistent || qm->cache.bytes > qm->cache.budget_bytes;
-    if (to_disk && !store_put_body(qm->store, &entry->item, body))
+    /* Gets are what empties a full disk, and some cannot finish without their report. */
+    if (to_disk &&
+        !(is_report ? store_borrow_for_body : store_put_body)(qm->store, &entry->item, body))
         return false;
     keep(&qm->cache, resident_new(entry), blob_share(body));
     return true;

@@ -6,7 +6,7 @@
 
 /* Gives a new entry its encoded message. False if there is no room on disk, or for a
  * non-persistent one in memory either. */
-bool body_attach(struct qmgr *qm, struct entry *entry, struct blob *body);
+bool body_attach(struct qmgr *qm, struct entry *entry, struct blob *body, bool is_report);
 /* Borrows an available entry's body until the end of the turn. With NULL it is being read, along
  * with some that follow if `read_ahead`; the queue's waiters, or the router, hear when it comes.
  * An entry whose body proves to be damaged is set aside. */

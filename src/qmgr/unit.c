@@ -74,7 +74,7 @@ enum reason unit_put(struct qmgr *qm, struct unit *unit, const struct target *ta
     entry->id_hashes[ID_GROUP] = id_hash(qm, &md->group_id);
 
     struct blob *body = message_encode(message);
-    bool attached = body_attach(qm, entry, body);
+    bool attached = body_attach(qm, entry, body, md->type == MQMT_REPORT && !*message->putter);
     blob_release(body);
     if (!attached) {
         entry_free(qm, entry);

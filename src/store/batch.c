@@ -83,6 +83,7 @@ void batch_seal(struct store *store, uint32_t flags)
     batch->active = true;
     batch->has_changes = store->changed_count > 0 || store->removals.count > 0;
     batch->flags = flags | FRAME_FIRST;
+    uint64_t body_bytes = store->pending_bytes;
     place_bodies(store);
     /* Removals come first, since an item may be removed and then stored again. */
     for (size_t i = 0; i < store->removals.count; i++)
@@ -90,6 +91,9 @@ void batch_seal(struct store *store, uint32_t flags)
     store->recent_bytes += batch->records.length;
     LIST_EACH (item, &store->dirty, struct store_item, node)
         describe(store, item);
+    uint64_t bytes = BLOCK_BYTES + body_bytes + batch->records.length;
+    uint64_t owner_bytes = MIN(bytes, store->recent_bytes + (batch->has_changes ? BLOCK_BYTES : 0));
+    reclaim_account(store, owner_bytes, bytes - owner_bytes);
     batch->window = oldest_described(store);
     ARRAY_FREE(store->removals);
     empty_buffer(&store->description);

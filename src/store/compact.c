@@ -19,9 +19,9 @@ static uint64_t moving_cost(const struct store *store, const struct segment *seg
     uint64_t record_bytes = store->record_bytes / MAX(store->item_count, 1);
     uint64_t cost = segment->body_bytes + BLOCK_BYTES +
                     MIN(segment->body_count, store->item_count) * record_bytes;
-    bool sparse = space_under_pressure(store) ? cost + BLOCK_BYTES <= segment->size / 4 * 3 &&
-                                                    space_can_lend(store, cost, segment->size)
-                                              : cost <= segment->size / 2;
+    bool sparse = reclaim_pressed(store) ? cost + BLOCK_BYTES <= segment->size / 4 * 3 &&
+                                               space_can_lend(store, cost, segment->size)
+                                         : cost <= segment->size / 2;
     return sparse ? cost : UINT64_MAX;
 }
 
@@ -46,7 +46,7 @@ static struct segment *choose_segment(struct store *store)
     /* Once begun it takes several segments in a row, so that their survivors end up together
      * rather than each among new messages, to be copied again. */
     store->compacting = waste > (store->compacting ? tolerated / 4 : tolerated);
-    return space_under_pressure(store) || store->compacting ? sparsest : NULL;
+    return reclaim_pressed(store) || store->compacting ? sparsest : NULL;
 }
 
 void compact_give_way(struct store *store)

@@ -111,6 +111,7 @@ struct store {
     uint64_t review_after_batch;
     uint64_t freed_since_review;
     uint64_t recent_bytes; /* that the owner put into the last batch */
+    uint64_t reclaim_debt; /* see reclaim_pressed */
     uint32_t sweep_goal;   /* the window that the sweep works towards; 0 if none runs */
     uint32_t sweep_next;
     struct list sweeping;
@@ -218,6 +219,10 @@ void space_review(struct store *store);
 void reclaim_review(struct store *store);
 /* How many bytes the next step of reclaiming may add to a batch. */
 uint64_t reclaim_budget(const struct store *store);
+/* Whether reclaiming should settle for small gains. */
+bool reclaim_pressed(const struct store *store);
+/* For each batch: what was written for the owner, and what for reclaiming. */
+void reclaim_account(struct store *store, uint64_t owner_bytes, uint64_t copied_bytes);
 
 /* sweep.c */
 void sweep_consider(struct store *store);

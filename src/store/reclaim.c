@@ -5,12 +5,27 @@
 enum {
     STEP_BYTES_MIN = 256 * 1024,
     STEP_BYTES_MAX = 8 * 1024 * 1024,
+    COPIES_PER_OWNER_BYTE = 8,
 };
 
 uint64_t reclaim_budget(const struct store *store)
 {
     /* It follows the traffic, so that reclaiming keeps up with it. */
     return MIN(MIN(STEP_BYTES_MIN, store->segment_bytes / 2) + store->recent_bytes, STEP_BYTES_MAX);
+}
+
+/* With small gains the copies are themselves the next thing to reclaim, and it could go round for
+ * ever. So it may rewrite all that is live about once, and after that only as traffic pays. */
+bool reclaim_pressed(const struct store *store)
+{
+    uint64_t allowance = store->body_bytes + 4 * (store->record_bytes + store->segment_bytes);
+    return space_under_pressure(store) && store->reclaim_debt < allowance;
+}
+
+void reclaim_account(struct store *store, uint64_t owner_bytes, uint64_t copied_bytes)
+{
+    uint64_t debt = space_under_pressure(store) ? store->reclaim_debt + copied_bytes : 0;
+    store->reclaim_debt = debt - MIN(debt, COPIES_PER_OWNER_BYTE * owner_bytes);
 }
 
 static void release_files(struct store *store, struct segment *segment)

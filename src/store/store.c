@@ -12,6 +12,7 @@ enum {
     UNASKED_ITEMS = 16 * 1024,
     CONGESTED_BYTES = 8 * 1024 * 1024,
     CONGESTED_SEGMENTS = 4,
+    BORROWED_BODY_MAX = 2048,
 };
 
 void store_report(struct store *store, const char *id, const char *format, ...)
@@ -87,6 +88,16 @@ uint64_t store_new_id(struct store *store)
     return store->next_id++;
 }
 
+static void give_body(struct store *store, struct store_item *item, struct blob *body)
+{
+    item->flags |= ITEM_HAS_BODY | (item->flags & ITEM_CHANGED ? ITEM_BODY_SAVED : 0);
+    item->body = (struct body_place){.length = (uint32_t)body->length,
+                                     .checksum = checksum(0, blob_slice(body))};
+    store->undescribed_bodies += item->described_in == 0;
+    if (body->length > 0)
+        item_hold_body(store, item, blob_share(body));
+}
+
 bool store_put_body(struct store *store, struct store_item *item, struct blob *body)
 {
     REQUIRE(!store_has_body(item) && body->length <= STORE_BODY_MAX);
@@ -94,12 +105,19 @@ bool store_put_body(struct store *store, struct store_item *item, struct blob *b
         store->counters.bodies_refused++;
         return false;
     }
-    item->flags |= ITEM_HAS_BODY | (item->flags & ITEM_CHANGED ? ITEM_BODY_SAVED : 0);
-    item->body = (struct body_place){.length = (uint32_t)body->length,
-                                     .checksum = checksum(0, blob_slice(body))};
-    store->undescribed_bodies += item->described_in == 0;
-    if (body->length > 0)
-        item_hold_body(store, item, blob_share(body));
+    give_body(store, item, body);
+    return true;
+}
+
+bool store_borrow_for_body(struct store *store, struct store_item *item, struct blob *body)
+{
+    if (store_put_body(store, item, body))
+        return true;
+    if (body->length > BORROWED_BODY_MAX ||
+        !space_can_lend(store, body->length + store->segment_bytes / 2, 0) ||
+        !space_land(store, body->length))
+        return false;
+    give_body(store, item, body);
     return true;
 }
 

@@ -86,6 +86,9 @@ uint64_t store_new_id(struct store *store);
  * False, with nothing changed, when the disk is too full to take it and still finish all work on
  * the items that exist. It starts to succeed again by itself once there is room. */
 bool store_put_body(struct store *store, struct store_item *item, struct blob *body);
+/* The same for a small body that removing another depends on. It may use the part of the reserve
+ * that is kept for reclaiming. */
+bool store_borrow_for_body(struct store *store, struct store_item *item, struct blob *body);
 bool store_has_body(const struct store_item *item);
 uint32_t store_body_length(const struct store_item *item);
 /* The item is new or has changed. Cheap to repeat: it is described once for each batch. */

@@ -18,7 +18,7 @@ static uint64_t replay_cost(const struct store *store, const struct segment *seg
  * window and the copying. On a full disk a smaller gain will do. */
 void sweep_consider(struct store *store)
 {
-    bool pressed = space_under_pressure(store);
+    bool pressed = reclaim_pressed(store);
     int64_t best = store->segment_bytes / (pressed ? 4 : 2);
     int64_t gain = 0;
     /* Until the sealed batch is durable, it is no use asking for what it will bring. */

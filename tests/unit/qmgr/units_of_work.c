@@ -229,14 +229,34 @@ TEST(a_full_disk_refuses_puts_and_allows_gets)
     ok(put(p, 0, "room again"));
 }
 
-TEST(a_full_disk_holds_back_what_would_lose_a_report)
+TEST(a_full_disk_allows_gets_that_make_short_reports)
 {
     mqsc("DEFINE QLOCAL(REPORTS)");
     mqsc("DEFINE QLOCAL(FILLER)");
     struct program *p = using("Q");
-    for (int i = 0; i < 2; i++) {
+    for (int i = 0; i < 40; i++) {
         struct mqmd *md = prepare_put(p, 0, "x");
-        md->report = i == 0 ? MQRO_EXPIRATION : MQRO_COD;
+        md->report = MQRO_COD;
+        TEXT_COPY(md->reply_to_queue, "REPORTS");
+        ok(perform(p, mqi_put));
+    }
+    fill_disk(using("FILLER"));
+    for (int i = 0; i < 40; i++)
+        ok(get(p, 0));
+    expect_depth("REPORTS", 40);
+}
+
+TEST(a_full_disk_holds_back_what_would_lose_a_report)
+{
+    const int32_t with_full_data = 7; /* the two bits above a report's own */
+    static char data[3000];
+    memset(data, 'x', sizeof data - 1);
+    mqsc("DEFINE QLOCAL(REPORTS)");
+    mqsc("DEFINE QLOCAL(FILLER)");
+    struct program *p = using("Q");
+    for (int i = 0; i < 2; i++) {
+        struct mqmd *md = prepare_put(p, 0, data);
+        md->report = i == 0 ? with_full_data * MQRO_EXPIRATION : with_full_data * MQRO_COD;
         md->expiry = i == 0 ? 600 : MQEI_UNLIMITED;
         TEXT_COPY(md->reply_to_queue, "REPORTS");
         ok(perform(p, mqi_put));
@@ -285,6 +305,7 @@ int main(void)
         ON_QM1(a_put1_that_waits_for_the_repositories_can_be_abandoned),
         ON_QM1(a_damaged_body_is_set_aside_and_the_rest_are_delivered),
         ON_QM1(a_full_disk_refuses_puts_and_allows_gets),
+        ON_QM1(a_full_disk_allows_gets_that_make_short_reports),
         ON_QM1(a_full_disk_holds_back_what_would_lose_a_report),
         ON_QM1(bodies_stay_within_the_cache_and_come_back_whole),
     };

@@ -201,6 +201,28 @@ TEST(puts_resume_when_someone_else_frees_space)
     rig_free(rig);
 }
 
+TEST(reclaiming_comes_to_rest_on_a_full_disk)
+{
+    for (uint64_t seed = 1; seed <= 40; seed++) {
+        struct random random = {seed};
+        struct rig *rig = rig_new(seed, 32 * KIB);
+        for (uint64_t count = 60 + random_below(&random, 60); count > 0; count--) {
+            struct thing *definition = rig_add(rig);
+            definition->saved.padding = 200;
+            rig_save(rig, definition);
+        }
+        assert_true(rig_commit(rig));
+        sim_disk_set_capacity(rig->disk, sim_disk_used_bytes(rig->disk));
+        fill_the_disk(rig, 200 + random_below(&random, 1500), 1);
+        uint64_t batches = counters(rig)->batches;
+        do {
+            rig_pump(rig);
+            assert_in_range(counters(rig)->batches - batches, 0, 500);
+        } while (sim_disk_step(rig->disk));
+        rig_free(rig);
+    }
+}
+
 TEST(saves_past_the_reserve_wait_for_room)
 {
     struct rig *rig = rig_new(1, SEGMENT);
@@ -231,6 +253,7 @@ int main(void)
         cmocka_unit_test(a_full_disk_lets_messages_be_got_while_compaction_lags),
         cmocka_unit_test(puts_resume_when_messages_are_got),
         cmocka_unit_test(puts_resume_when_someone_else_frees_space),
+        cmocka_unit_test(reclaiming_comes_to_rest_on_a_full_disk),
         cmocka_unit_test(saves_past_the_reserve_wait_for_room),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
