@@ -3,13 +3,15 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "cluster/sender.h"
 #include "qmgr/arrival.h"
 #include "qmgr/body_cache.h"
 #include "qmgr/expiry.h"
 #include "qmgr/queue.h"
 
 enum {
-    BYTES_HELD_MAX = 16 * 1024 * 1024
+    BYTES_HELD_MAX = 16 * 1024 * 1024,
+    ENTRIES_PER_TURN = 5000,
 };
 
 struct shipment {
@@ -109,7 +111,8 @@ static bool gather(struct transfer *transfer, struct batch *batch)
     struct qmgr *qm = transfer->session->cluster->qm;
     bool persistent = false;
     while (batch->count < transfer->batch_messages_max &&
-           batch->bytes < transfer->batch_bytes_max) {
+           batch->bytes < transfer->batch_bytes_max && transfer->steps_left > 0) {
+        transfer->steps_left--;
         struct entry *entry = outlet_next(transfer->outlet);
         /* One whose report has no room here expires at the other end instead: holding it back would
          * stop the channel, which may be all that can empty a full disk. */
@@ -162,11 +165,22 @@ static bool add_batch(struct transfer *transfer)
     return true;
 }
 
+static void fill_again(struct timer *timer)
+{
+    sender_outlet_changed(CONTAINER_OF(timer, struct transfer, more)->outlet);
+}
+
 void transfer_fill(struct transfer *transfer)
 {
+    if (timer_pending(&transfer->more))
+        return;
+    transfer->steps_left = ENTRIES_PER_TURN;
     while (transfer->batch_count < PEER_WINDOW_BATCHES && transfer->bytes_held < BYTES_HELD_MAX &&
            add_batch(transfer))
         continue;
+    /* A long run of expired messages must not hold up the loop. */
+    if (transfer->steps_left == 0)
+        timer_start(transfer->session->cluster->qm->scheduler, &transfer->more, 0, fill_again);
     transfer_write(transfer);
 }
 
@@ -255,6 +269,7 @@ void transfer_end(struct transfer *transfer)
 {
     /* The receiver takes a batch only at its end. */
     uint32_t never_left = 0;
+    timer_stop(&transfer->more);
     LIST_EACH (batch, &transfer->batches, struct batch, node) {
         never_left += batch->ended ? 0 : batch->count;
         batch_free(batch);

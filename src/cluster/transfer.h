@@ -22,6 +22,8 @@ struct transfer {
     struct list batches;
     uint32_t batch_count;
     size_t bytes_held;
+    uint32_t steps_left;
+    struct timer more;
 };
 
 /* Makes batches while there are messages and the window has room. */

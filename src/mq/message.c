@@ -101,6 +101,7 @@ struct blob *message_encode(const struct message *message)
                           (message->may_report ? MAY_REPORT : 0));
     write_u8(&header, (uint8_t)message->binding);
     write_varint(&header, message->binding_id);
+    write_u8(&header, message->hops);
     REQUIRE(header.bytes == space);
 
     struct blob *blob = blob_new(header.length + message->data.length);
@@ -122,6 +123,7 @@ bool message_decode(struct slice bytes, struct message *message)
     uint8_t binding = read_u8(&in);
     message->binding = binding < BINDING_COUNT ? (enum binding)binding : BINDING_NAMED;
     message->binding_id = read_varint(&in);
+    message->hops = read_u8(&in);
     message->data = in.rest;
     return !in.failed && binding < BINDING_COUNT;
 }

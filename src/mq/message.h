@@ -23,6 +23,7 @@ struct message {
     bool may_report;
     enum binding binding;
     uint64_t binding_id; /* shared by the messages that were bound together */
+    uint8_t hops;        /* gateways that have sent it on */
     struct slice data;
 };
 

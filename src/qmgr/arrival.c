@@ -6,6 +6,10 @@
 #include "qmgr/log.h"
 #include "qmgr/report.h"
 
+enum {
+    HOPS_MAX = 32
+};
+
 /* Another queue manager's word gives nobody authority here. */
 static void distrust(struct qmgr *qm, const struct identity *peer, struct message *message)
 {
@@ -56,6 +60,13 @@ enum reason arrival_deliver(struct qmgr *qm, struct unit *unit, struct arrival *
     struct placement placement;
     uint32_t before = unit->count;
     reason = delivery_choose(qm, &destination, terms, &placement);
+    if (reason == MQRC_NONE && !placement.local && message.hops++ >= HOPS_MAX) {
+        qmgr_log_limited(qm, "CVY2044E",
+                         "Channel %s: a message for %s on %s has been sent on %d times, and goes "
+                         "no further. Look for remote queues or aliases that lead to each other.",
+                         arrival->peer->channel, arrival->queue, arrival->qmgr, HOPS_MAX);
+        reason = MQRC_UNKNOWN_REMOTE_Q_MGR;
+    }
     if (reason == MQRC_NONE)
         reason = delivery_put(qm, unit, &destination, &placement, &message, arrival->expires_ms);
     if (reason == MQRC_NONE && arrival->rescued)

@@ -216,6 +216,18 @@ TEST(messages_for_an_alias_leave_a_member_that_has_failed)
     expect_depth(b, "PRIVATE", 6);
 }
 
+TEST(a_message_does_not_go_round_for_ever)
+{
+    run(a, "DEFINE QREMOTE(LOOP) RNAME(LOOP) RQMNAME(B)");
+    run(b, "DEFINE QREMOTE(LOOP) RNAME(LOOP) RQMNAME(A)");
+    give_dead_letter_queue(a);
+    send_to_a("LOOP", 1);
+    pass(60000);
+    assert_true(machine_logged(a, "CVY2044E"));
+    assert_true(machine_logged(a, "CVY2040W"));
+    expect_depth(b, XMITQ, 0);
+}
+
 TEST(local_definitions_come_before_the_cluster)
 {
     run(s, "DEFINE QREMOTE(ORDERS) RNAME(Q) RQMNAME(B)");
@@ -331,6 +343,7 @@ int main(void)
         IN_A_CLUSTER(a_gateway_keeps_bound_messages_together),
         IN_A_CLUSTER(a_queue_manager_alias_on_several_members_is_balanced),
         IN_A_CLUSTER(messages_for_an_alias_leave_a_member_that_has_failed),
+        IN_A_CLUSTER(a_message_does_not_go_round_for_ever),
         IN_A_CLUSTER(local_definitions_come_before_the_cluster),
         IN_A_CLUSTER(nothing_crosses_between_clusters_unaided),
         IN_A_CLUSTER(altering_a_namelist_moves_all_that_names_it),
