@@ -138,7 +138,8 @@ static bool deliver(struct receipt *receipt, struct slice encoded)
         arrival.message.md.persistence != start->persistent)
         return false;
 
-    struct key destination = key_join(start->qmgr, start->queue, NULL);
+    /* Rescued messages have a lane of their own, and one lane must not unblock the other. */
+    struct key destination = key_join(start->qmgr, start->queue, start->rescued ? "R" : "", NULL);
     struct block *block = map_remove(&receipt->blocked, destination.text);
     bool dead_lettered = false;
     enum reason refusal =

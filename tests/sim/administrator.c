@@ -51,7 +51,7 @@ static void alter(struct member *member)
     const char *queue = queue_names[sim_below(sim, QUEUE_DEAD)];
     const char *name = member->machine->name;
     int level = (int)sim_below(sim, 3);
-    switch (sim_below(sim, 7)) {
+    switch (sim_below(sim, 8)) {
     case 0:
         member_command(member, "ALTER QLOCAL(%s) CLWLRANK(%d) CLWLPRTY(%d)", queue, level / 2,
                        level % 2);
@@ -66,6 +66,10 @@ static void alter(struct member *member)
     case 4:
         member_command(member, "ALTER CHANNEL(TO.%s) CHLTYPE(CLUSRCVR) CLWLWGHT(%d) BATCHSZ(%d)",
                        name, 10 + 40 * level, 1 + 20 * level);
+        break;
+    case 6:
+        member_command(member, "ALTER QLOCAL(%s) MAXMSGL(%d)", queue,
+                       level ? 150 * level : 4194304);
         break;
     case 5:
         member_command(member, "ALTER QMGR CLWLUSEQ(%s) DEFCLXQ(%s)", level ? "ANY" : "LOCAL",
@@ -153,7 +157,9 @@ void administrator_tidy(struct member *member)
     start_stopped_channels(member);
     for (int queue = 0; queue < QUEUE_DEAD; queue++) {
         if (member->hosts[queue])
-            member_command(member, "ALTER QLOCAL(%s) PUT(ENABLED) GET(ENABLED) MAXDEPTH(100000)%s",
-                           queue_names[queue], queue == QUEUE_HELD ? " RESCUE(NO)" : "");
+            member_command(
+                member,
+                "ALTER QLOCAL(%s) PUT(ENABLED) GET(ENABLED) MAXDEPTH(100000) MAXMSGL(4194304)%s",
+                queue_names[queue], queue == QUEUE_HELD ? " RESCUE(NO)" : "");
     }
 }

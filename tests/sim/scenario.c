@@ -41,9 +41,10 @@ static void define_queues(struct member *member)
     for (int queue = 0; queue < QUEUE_DEAD; queue++) {
         const char *rescue = queue < QUEUE_RESCUED ? "NO" : sim_one_in(sim, 3) ? "YES" : "ALL";
         if (member->hosts[queue])
-            member_command(member,
-                           "DEFINE QLOCAL(%s) CLUSTER(C) MAXDEPTH(100000) RESCUE(%s) RESCUEINT(%d)",
-                           queue_names[queue], rescue, (int)sim_below(sim, 2));
+            member_command(
+                member, "DEFINE QLOCAL(%s) CLUSTER(C) MAXDEPTH(%d) RESCUE(%s) RESCUEINT(%d)",
+                queue_names[queue], sim_one_in(sim, 5) ? 2 + (int)sim_below(sim, 20) : 100000,
+                rescue, (int)sim_below(sim, 2));
     }
     member_command(member, "DEFINE QLOCAL(DEAD) MAXDEPTH(100000)");
     member->hosts[QUEUE_DEAD] = sim_one_in(sim, 3);

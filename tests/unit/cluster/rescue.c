@@ -256,6 +256,22 @@ TEST(a_message_that_is_too_long_keeps_the_rest_of_its_handle_back)
     assert_string_equal(take_with(consumer), "2 3");
 }
 
+TEST(other_traffic_does_not_let_a_rescued_message_pass_a_refused_one)
+{
+    run(b, "ALTER QLOCAL(Q) MAXMSGL(100)");
+    run(a, "ALTER QLOCAL(Q) RESCUE(ALL)");
+    struct user *producer = open_on(a, "Q", ON_OPEN);
+    struct user *direct = open_at(a, "Q", "B", MQOO_OUTPUT);
+    run(a, "STOP CHANNEL(TO.B)");
+    put_long(producer, 200);
+    put(direct, 1);
+    put(producer, 1);
+    consume(b);
+    run(a, "START CHANNEL(TO.B)");
+    pass(SECONDS(5));
+    expect_messages(b, "Q", "2");
+}
+
 TEST(a_group_that_is_not_whole_stays)
 {
     run(a, "ALTER QLOCAL(Q) RESCUE(ALL)");
@@ -336,6 +352,7 @@ int main(void)
         IN_A_CLUSTER(a_message_that_is_refused_stays_where_it_was),
         IN_A_CLUSTER(a_message_that_is_too_long_does_not_maroon_the_rest),
         IN_A_CLUSTER(a_message_that_is_too_long_keeps_the_rest_of_its_handle_back),
+        IN_A_CLUSTER(other_traffic_does_not_let_a_rescued_message_pass_a_refused_one),
         IN_A_CLUSTER(a_group_that_is_not_whole_stays),
         IN_A_CLUSTER(a_consumer_that_cannot_be_reached_takes_nothing_away),
         IN_A_CLUSTER(a_message_in_doubt_is_shown_on_neither_side_twice),

@@ -203,7 +203,7 @@ TEST(puts_resume_when_someone_else_frees_space)
 
 TEST(reclaiming_comes_to_rest_on_a_full_disk)
 {
-    for (uint64_t seed = 1; seed <= 40; seed++) {
+    for (uint64_t seed = 1; seed <= 30; seed++) {
         struct random random = {seed};
         struct rig *rig = rig_new(seed, 32 * KIB);
         for (uint64_t count = 60 + random_below(&random, 60); count > 0; count--) {
@@ -212,13 +212,20 @@ TEST(reclaiming_comes_to_rest_on_a_full_disk)
             rig_save(rig, definition);
         }
         assert_true(rig_commit(rig));
-        sim_disk_set_capacity(rig->disk, sim_disk_used_bytes(rig->disk));
-        fill_the_disk(rig, 200 + random_below(&random, 1500), 1);
-        uint64_t batches = counters(rig)->batches;
-        do {
-            rig_pump(rig);
-            assert_in_range(counters(rig)->batches - batches, 0, 500);
-        } while (sim_disk_step(rig->disk));
+        for (int step = 0; step < 80; step++) {
+            if (step == 20)
+                sim_disk_set_capacity(rig->disk, sim_disk_used_bytes(rig->disk) -
+                                                     random_below(&random, 64) * KIB);
+            struct thing *thing = rig_put(rig, random_below(&random, 3000));
+            if (!thing)
+                rig_save(rig, rig_oldest(rig));
+            uint64_t batches = counters(rig)->batches;
+            assert_true(rig_commit(rig));
+            do {
+                rig_pump(rig);
+                assert_in_range(counters(rig)->batches - batches, 0, 500);
+            } while (sim_disk_step(rig->disk));
+        }
         rig_free(rig);
     }
 }
