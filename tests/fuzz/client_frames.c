@@ -1,6 +1,7 @@
 /* Whatever one client sends, the queue manager goes on serving another. The first byte chooses how
  * the rest arrives. */
 #include "base/check.h"
+#include "fakes/lean_disk.h"
 #include "fakes/scripted_client.h"
 #include "mq/reasons.h"
 
@@ -12,7 +13,26 @@ enum {
     THEN_STOP = 0x10,
 };
 
+int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
+
+static struct sim_disk *prepared;
+
+int LLVMFuzzerInitialize(int *argc __attribute__((unused)), char ***argv __attribute__((unused)))
+{
+    struct world *world = world_new(1);
+    world->segment_bytes = LEAN_SEGMENT_BYTES;
+    struct machine *machine = scripted_machine(world);
+    struct scripted_client *client = scripted_connected(machine);
+    for (int32_t handle = scripted_open(client, "Q"), i = 0; i < 2; i++) {
+        scripted_put(client, handle, 0, slice_of_text("for the taking"));
+        scripted_reply(client, FAP_MQPUT);
+    }
+    scripted_free(client);
+    prepared = lean_disk_from(machine);
+    world_free(world);
+    return 0;
+}
 
 static void feed(struct scripted_client *client, struct reader in, bool all_at_once)
 {
@@ -28,14 +48,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
     struct reader in = reader_of(slice_of(bytes, length));
     uint8_t how = read_u8(&in);
-    struct world *world = world_new(1);
-    world->segment_bytes = 64 * 1024;
-    struct machine *machine = scripted_machine(world);
+    struct world *world = world_new(2);
+    world->segment_bytes = LEAN_SEGMENT_BYTES;
+    struct machine *machine = machine_with_disk(world, "QM1", sim_disk_clone(prepared, 1));
+    REQUIRE(machine_start(machine));
     struct scripted_client *bystander = scripted_connected(machine);
-    for (int32_t handle = scripted_open(bystander, "Q"), i = 0; i < 2; i++) {
-        scripted_put(bystander, handle, 0, slice_of_text("for the taking"));
-        scripted_reply(bystander, FAP_MQPUT);
-    }
 
     const char *address = how & FROM_AFAR ? "192.0.2.1" : "127.0.0.1";
     struct scripted_client *client = scripted_dial(machine, how & FROM_OWN_SOCKET ? NULL : address);

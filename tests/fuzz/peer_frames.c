@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cluster/fact.h"
 #include "cluster/state.h"
+#include "fakes/lean_disk.h"
 #include "fakes/members.h"
 #include "wire/peer_codec.h"
 
@@ -40,7 +41,7 @@ static void put_some(struct machine *machine, const char *queue, const char *qmg
 static void prepare(void)
 {
     struct world *world = world_new(1);
-    world->segment_bytes = 64 * 1024;
+    world->segment_bytes = LEAN_SEGMENT_BYTES;
     struct machine *machine = member_listening(world, "QM1");
     struct machine *absent = member_listening(world, "PEER");
     machine_run(absent, "ALTER QMGR REPOS(C)");
@@ -60,7 +61,7 @@ static void prepare(void)
         if (fact->kind == FACT_QUEUE)
             fact_write(&own_fact, fact, fact->issued_ms);
     }
-    prepared = sim_disk_clone(machine->disk, 1);
+    prepared = lean_disk_from(machine);
     world_free(world);
 }
 
@@ -92,7 +93,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     struct reader in = reader_of(slice_of(bytes, length));
     uint8_t how = read_u8(&in);
     struct world *world = world_new(2);
-    world->segment_bytes = 64 * 1024;
+    world->segment_bytes = LEAN_SEGMENT_BYTES;
     world->trace = getenv("COVEY_TRACE") != NULL;
     struct machine *machine = machine_with_disk(world, "QM1", sim_disk_clone(prepared, 1));
     if (how & AS_RECEIVER)
