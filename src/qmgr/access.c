@@ -1,6 +1,7 @@
 #include "qmgr/access.h"
 
 #include "base/text.h"
+#include "qmgr/delivery.h"
 #include "qmgr/handle.h"
 #include "qmgr/queue.h"
 
@@ -46,7 +47,21 @@ bool access_to_queue(struct qmgr *qm, const struct identity *identity,
         return authority_check(qm, &acting, PROFILE_QUEUE, destination->local->name, rights);
 
     const struct queue *queue = destination->named ? destination->named->queue : NULL;
+    /* A context that its creator set on a dynamic queue could be passed from there to others. */
     if (queue && *queue->creator && text_equal(queue->creator, acting.user))
-        return true;
+        rights &= RIGHT_SET_IDENTITY | RIGHT_SET_ALL;
     return authority_check(qm, &acting, PROFILE_QUEUE, object->name, rights);
+}
+
+bool access_to_put(struct qmgr *qm, const struct identity *identity, const char *queue,
+                   const char *qmgr)
+{
+    struct mqi_object object = {.type = MQOT_Q};
+    TEXT_COPY(object.name, queue);
+    TEXT_COPY(object.qmgr, qmgr);
+    /* What is not known here yet can only come to be a member of a cluster, or a queue. */
+    struct destination destination;
+    if (resolve_at_once(qm, object.name, object.qmgr, &destination) != MQRC_NONE)
+        destination = (struct destination){.kind = TO_CLUSTER_QMGR};
+    return access_to_queue(qm, identity, &object, &destination, MQOO_OUTPUT);
 }

@@ -1,6 +1,7 @@
 #include "qmgr/admission.h"
 
 #include "base/text.h"
+#include "qmgr/access.h"
 #include "qmgr/channel.h"
 #include "qmgr/refusal.h"
 
@@ -95,10 +96,11 @@ static bool is_application_queue(const struct qmgr *qm, const char *name)
 }
 
 /* Holders of one key can pose as each other, so MCAUSER('mqm') makes no peer an administrator. */
-bool peer_may_put(struct qmgr *qm, const struct identity *identity, const char *queue)
+bool peer_may_put(struct qmgr *qm, const struct identity *identity, const char *queue,
+                  const char *qmgr)
 {
     if (identity->user[0] && !user_administers(identity->user))
-        return authority_check(qm, identity, PROFILE_QUEUE, queue, RIGHT_PUT);
+        return access_to_put(qm, identity, queue, qmgr);
     if (is_application_queue(qm, queue) || text_equal(queue, qmgr_text(qm, ATTR_DEADQ)))
         return true;
     refusal_of_peer_put(qm, identity, queue);

@@ -22,8 +22,9 @@ enum reason admit_client(struct qmgr *qm, const struct applicant *applicant,
  * channel's MCAUSER or a rule gives one. */
 enum reason admit_peer(struct qmgr *qm, const char *channel, const char *address,
                        const char *remote_qmgr, struct identity *identity);
-/* Whether an admitted peer may put to the queue of that name. */
-bool peer_may_put(struct qmgr *qm, const struct identity *identity, const char *queue);
+/* Whether an admitted peer may put to that queue. `qmgr` may be empty. */
+bool peer_may_put(struct qmgr *qm, const struct identity *identity, const char *queue,
+                  const char *qmgr);
 
 /* Loads the rules and authority records, or for a new queue manager makes the default ones. */
 bool security_open(struct qmgr *qm, bool create, struct error *error);

@@ -15,8 +15,9 @@ static void distrust(struct qmgr *qm, const struct identity *peer, struct messag
 {
     message->putter[0] = '\0';
     message->putter_is_administrator = false;
-    message->may_report = message->may_report && asks_for_reports(&message->md) &&
-                          peer_may_put(qm, peer, message->md.reply_to_queue);
+    message->may_report =
+        message->may_report && asks_for_reports(&message->md) &&
+        peer_may_put(qm, peer, message->md.reply_to_queue, message->md.reply_to_qmgr);
 }
 
 /* This queue manager is a gateway: it chooses where the sender did not. It has no handle to keep a
@@ -46,7 +47,7 @@ enum reason arrival_deliver(struct qmgr *qm, struct unit *unit, struct arrival *
     enum reason reason = resolve_at_once(qm, arrival->queue, arrival->qmgr, &destination);
     if (reason != MQRC_NONE)
         return reason;
-    if (!peer_may_put(qm, arrival->peer, arrival->queue))
+    if (!peer_may_put(qm, arrival->peer, arrival->queue, arrival->qmgr))
         return MQRC_NOT_AUTHORIZED;
 
     distrust(qm, arrival->peer, &arrival->message);
@@ -88,7 +89,7 @@ bool arrival_dead_letter(struct qmgr *qm, struct unit *unit, const struct arriva
     uint32_t before = unit->count;
     distrust(qm, arrival->peer, &message);
     if (kept && (!use_dead_letter_queue || !*dead_letter_queue ||
-                 !peer_may_put(qm, arrival->peer, dead_letter_queue) ||
+                 !peer_may_put(qm, arrival->peer, dead_letter_queue, "") ||
                  !delivery_dead_letter(qm, unit, &message, arrival->expires_ms, reason,
                                        arrival->queue, arrival->qmgr)))
         return false;

@@ -189,13 +189,6 @@ bool descriptor_may_report(const struct mqi_connection *connection, const struct
 {
     if (!asks_for_reports(md) || connection->identity.administrator)
         return asks_for_reports(md);
-    struct mqi_object object = {.type = MQOT_Q};
-    TEXT_COPY(object.name, md->reply_to_queue);
-    TEXT_COPY(object.qmgr, md->reply_to_qmgr);
-    /* What is not known here yet can only come to be a member of a cluster, or a queue. */
-    struct destination destination;
-    if (resolve_at_once(connection->qm, object.name, object.qmgr, &destination) != MQRC_NONE)
-        destination = (struct destination){.kind = TO_CLUSTER_QMGR};
-    return access_to_queue(connection->qm, &connection->identity, &object, &destination,
-                           MQOO_OUTPUT);
+    return access_to_put(connection->qm, &connection->identity, md->reply_to_queue,
+                         md->reply_to_qmgr);
 }

@@ -172,7 +172,7 @@ TEST(a_warning_is_logged_and_hides_no_other_rule)
 
 static bool may_put(const char *queue)
 {
-    return peer_may_put(guarded.qm, &guarded.identity, queue);
+    return peer_may_put(guarded.qm, &guarded.identity, queue, "");
 }
 
 TEST(a_peer_reaches_application_queues_or_what_its_user_may)
