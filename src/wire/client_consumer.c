@@ -14,6 +14,8 @@ enum {
 struct consumer {
     struct tree_node node;
     struct list_node listener_node;
+    struct conversation *conversation;
+    struct timer pause;         /* no get starts for it while this runs */
     struct fap_request request; /* the latest; it holds the handle and the selection in force */
     bool wanted;                /* that request stands */
     bool has_message;           /* a look has found one since its last get */
@@ -27,7 +29,6 @@ struct consumer {
 struct standing_get {
     struct mqi_call mqi;
     struct list_node node;
-    struct conversation *conversation;
     struct consumer *consumer;
     bool look; /* it only finds out whether there is a message */
     bool settling;
@@ -61,6 +62,13 @@ static void withdraw(struct consumers *consumers, struct consumer *consumer)
         consumers->receiver = NULL;
 }
 
+static void consumer_free(struct consumer *consumer)
+{
+    timer_stop(&consumer->pause);
+    list_remove(&consumer->listener_node);
+    free(consumer);
+}
+
 void consumer_remove(struct conversation *conversation, int32_t handle)
 {
     struct consumers *consumers = &conversation->consumers;
@@ -69,8 +77,7 @@ void consumer_remove(struct conversation *conversation, int32_t handle)
     if (!consumer)
         return;
     withdraw(consumers, consumer);
-    list_remove(&consumer->listener_node);
-    free(consumer);
+    consumer_free(consumer);
 }
 
 void consumer_add(struct conversation *conversation, int32_t handle)
@@ -78,6 +85,7 @@ void consumer_add(struct conversation *conversation, int32_t handle)
     if (find(conversation, handle))
         return;
     struct consumer *consumer = NEW(struct consumer);
+    consumer->conversation = conversation;
     consumer->request.handle = handle;
     tree_insert(&conversation->consumers.by_handle, &consumer->node, &handle, compare_handles);
 }
@@ -95,8 +103,7 @@ void consumers_free(struct conversation *conversation)
     LIST_EACH (get, &consumers->gets, struct standing_get, node)
         standing_get_free(get);
     while (consumers->by_handle.root)
-        free(consumer_of(tree_take_first(&consumers->by_handle)));
-    timer_stop(&consumers->pause);
+        consumer_free(consumer_of(tree_take_first(&consumers->by_handle)));
     *consumers = (struct consumers){0};
 }
 
@@ -155,7 +162,7 @@ static void deliver(struct conversation *conversation, struct consumer *consumer
 
 static void on_pause_over(struct timer *timer)
 {
-    conversation_advance(CONTAINER_OF(timer, struct conversation, consumers.pause));
+    conversation_advance(CONTAINER_OF(timer, struct consumer, pause)->conversation);
 }
 
 /* Finding no message leaves the request standing, and so does an inhibited queue for a listener. */
@@ -166,7 +173,7 @@ static void take_outcome(struct conversation *conversation, struct consumer *con
     if (get->completion != MQCC_FAILED)
         deliver(conversation, consumer, get, data);
     else if (get->reason == MQRC_GET_INHIBITED && is_listener(consumer))
-        timer_start(conversation_qmgr(conversation)->scheduler, &conversation->consumers.pause,
+        timer_start(conversation_qmgr(conversation)->scheduler, &consumer->pause,
                     INHIBITED_RETRY_MS, on_pause_over);
     else if (get->reason != MQRC_NO_MSG_AVAILABLE)
         report_failure(conversation, consumer, get->reason);
@@ -196,7 +203,7 @@ static void prepare_get(const struct conversation *conversation, const struct co
 }
 
 /* Leaves the request standing, to be tried again. */
-static bool postpone_failure(struct conversation *conversation, const struct consumer *consumer,
+static bool postpone_failure(struct conversation *conversation, struct consumer *consumer,
                              struct mqi_call *get)
 {
     struct scheduler *scheduler = conversation_qmgr(conversation)->scheduler;
@@ -207,15 +214,15 @@ static bool postpone_failure(struct conversation *conversation, const struct con
     if (get->completion != MQCC_FAILED || get->reason == MQRC_NO_MSG_AVAILABLE ||
         get->reason == MQRC_XWAIT_CANCELED)
         return false;
-    timer_start(scheduler, &conversation->consumers.pause, early_ms, on_pause_over);
+    timer_start(scheduler, &consumer->pause, early_ms, on_pause_over);
     return true;
 }
 
 static void on_standing_get(struct mqi_call *mqi)
 {
     struct standing_get *get = CONTAINER_OF(mqi, struct standing_get, mqi);
-    struct conversation *conversation = get->conversation;
     struct consumer *consumer = get->consumer;
+    struct conversation *conversation = consumer->conversation;
     consumer->looking = false;
     consumer->has_message = get->look && mqi->completion != MQCC_FAILED;
     /* A wait that ends by itself would only end again. The client's check will finish it. */
@@ -237,7 +244,6 @@ static void start_get(struct conversation *conversation, struct consumer *consum
                       enum get_kind kind)
 {
     struct standing_get *get = NEW(struct standing_get);
-    get->conversation = conversation;
     get->consumer = consumer;
     get->mqi.done = on_standing_get;
     prepare_get(conversation, consumer, kind != TAKE_NOW, &get->mqi);
@@ -261,7 +267,7 @@ static void serve_listeners(struct conversation *conversation)
 {
     struct list *listeners = &conversation->consumers.listeners;
     LIST_EACH (listener, listeners, struct consumer, listener_node) {
-        if (!listener->wanted || listener->looking)
+        if (!listener->wanted || listener->looking || timer_pending(&listener->pause))
             continue;
         bool alone = listener->listener_node.next == listener->listener_node.previous;
         if (alone || listener->has_message) {
@@ -280,10 +286,9 @@ void consumers_serve(struct conversation *conversation)
     if (conversation->client->service->quiescing) {
         if (consumers->receiver)
             report_failure(conversation, consumers->receiver, MQRC_CONNECTION_QUIESCING);
-    } else if (timer_pending(&consumers->pause)) {
-        return;
     } else if (consumers->receiver) {
-        start_get(conversation, consumers->receiver, TAKE_WHEN_THERE);
+        if (!timer_pending(&consumers->receiver->pause))
+            start_get(conversation, consumers->receiver, TAKE_WHEN_THERE);
     } else if (consumers->started && consumers->idle) {
         serve_listeners(conversation);
     }
@@ -347,7 +352,7 @@ static void note_request(struct consumers *consumers, struct consumer *consumer,
         if (consumers->receiver)
             withdraw(consumers, consumers->receiver);
         consumers->receiver = consumer;
-        timer_stop(&consumers->pause);
+        timer_stop(&consumer->pause);
     }
     consumer->wanted = true;
 }

@@ -21,7 +21,6 @@ struct consumers {
     bool started;              /* listeners may be served */
     bool idle;                 /* the client has processed all that was sent */
     bool checking;             /* the conversation's call is a check's get */
-    struct timer pause;        /* no get starts while it runs */
 };
 
 void consumer_add(struct conversation *conversation, int32_t handle);

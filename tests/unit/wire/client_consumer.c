@@ -110,6 +110,28 @@ TEST(listeners_take_turns_and_have_one_unprocessed_message_between_them)
     scripted_free(client);
 }
 
+TEST(an_inhibited_queue_does_not_slow_the_other_listeners)
+{
+    struct scripted_client *client = scripted_connected(machine);
+    int32_t inhibited = listen_to(client, "Q");
+    int32_t open = listen_to(client, "R");
+    put_data(client, inhibited, hello);
+    for (int i = 0; i < 3; i++)
+        put_data(client, open, hello);
+    scripted_mqsc(machine, "ALTER QLOCAL(Q) GET(DISABLED)");
+    set_state(client, FAP_CONNECTION_STARTED);
+    scripted_request(client, inhibited, MQGMO_SYNCPOINT, 0, 0);
+    for (uint32_t received = 0; received < 3; received++) {
+        scripted_request(client, open, MQGMO_SYNCPOINT, FAP_REQUEST_IDLE, received);
+        assert_int_equal(expect_delivery(client), open);
+    }
+    scripted_request(client, open, MQGMO_SYNCPOINT, FAP_REQUEST_IDLE, 3);
+    scripted_mqsc(machine, "ALTER QLOCAL(Q) GET(ENABLED)");
+    world_advance(world, 1000);
+    assert_int_equal(expect_delivery(client), inhibited);
+    scripted_free(client);
+}
+
 enum ending {
     BY_CHECK,
     BY_CANCEL,
@@ -251,6 +273,7 @@ int main(void)
         IN_WORLD(a_check_that_crosses_a_message_takes_no_second_one),
         IN_WORLD(only_the_same_identity_can_cancel_a_wait),
         IN_WORLD(listeners_take_turns_and_have_one_unprocessed_message_between_them),
+        IN_WORLD(an_inhibited_queue_does_not_slow_the_other_listeners),
         IN_WORLD(a_message_that_races_the_end_of_a_get_is_delivered_first_or_stays),
         IN_WORLD(a_client_hears_of_the_end_only_when_no_get_can_take_a_message),
         IN_WORLD(a_waiting_get_is_not_failed_before_the_client_can_be_waiting),
