@@ -13,8 +13,6 @@
 
 enum {
     READ_BYTES = 128 * 1024,
-    /* Each costs about a quarter of a millisecond of the loop's time. */
-    HANDSHAKES_PER_TURN = 8,
     STALLED_CHECK_MS = 250,
 };
 
@@ -105,6 +103,12 @@ void socket_link_attach(struct socket_link *self, int fd)
     self->reading = loop_event(self->links->loop, fd, EV_READ, note_readable, self);
 }
 
+void socket_link_log_refusal(const struct socket_link *self, const char *cause)
+{
+    qmgr_log_limited(node_qmgr(self->links->node), "CVY7010W",
+                     "A connection from %s was refused: %s.", self->link.address, cause);
+}
+
 void socket_link_fail(struct socket_link *self, const char *cause)
 {
     struct link_handler *handler = self->link.handler;
@@ -112,8 +116,7 @@ void socket_link_fail(struct socket_link *self, const char *cause)
     if (handler)
         handler->closed(handler, cause);
     else
-        qmgr_log_limited(node_qmgr(self->links->node), "CVY7010W",
-                         "A connection from %s was refused: %s.", self->link.address, cause);
+        socket_link_log_refusal(self, cause);
 }
 
 /* libevent cannot wait for a hang-up alone: after a reset it would spin without calling back. */

@@ -18,7 +18,7 @@ struct links {
     struct list all;
     struct list ready;
     struct list sending;
-    struct list unproven; /* inbound, and yet to speak or to finish TLS; oldest first */
+    struct list unproven; /* over TCP, and not known to be peers or admitted; oldest first */
     struct writer plain;  /* the input of the link in hand */
     struct writer sealed;
 };
@@ -30,8 +30,7 @@ void links_close(struct links *links);
 /* These take an accepted, non-blocking socket. */
 void links_add_remote(struct links *links, int fd);
 void links_add_local(struct links *links, int fd, const char *user, bool owner);
-/* Closes the connection that has gone longest without showing what it is. False if there is none.
- */
+/* Closes the oldest connection that is neither a peer nor admitted. False if there is none. */
 bool links_evict_unproven(struct links *links);
 
 /* Hands what has arrived to the handlers. */

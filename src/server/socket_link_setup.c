@@ -12,7 +12,12 @@
 
 enum {
     /* From accepting a connection to its first byte or, for a peer, to the end of TLS. */
-    UNPROVEN_SECONDS = 10
+    UNPROVEN_SECONDS = 10,
+    /* Where there are no heartbeats, TCP finds a vanished machine in the time that the default ones
+     * would take. The kernel's own default is over two hours. */
+    KEEPALIVE_IDLE_SECONDS = 300,
+    KEEPALIVE_GAP_SECONDS = 10,
+    KEEPALIVE_PROBES = 6,
 };
 
 /* Rules see an IPv4 address as such, whichever kind of socket it came to, and see no zone. */
@@ -33,6 +38,9 @@ static void attach_tcp(struct socket_link *self, int fd)
 {
     setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     setsockopt(fd, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
+    setsockopt(fd, IPPROTO_TCP, TCP_KEEPIDLE, &(int){KEEPALIVE_IDLE_SECONDS}, sizeof(int));
+    setsockopt(fd, IPPROTO_TCP, TCP_KEEPINTVL, &(int){KEEPALIVE_GAP_SECONDS}, sizeof(int));
+    setsockopt(fd, IPPROTO_TCP, TCP_KEEPCNT, &(int){KEEPALIVE_PROBES}, sizeof(int));
     socket_link_attach(self, fd);
     note_address(self);
 }
@@ -40,7 +48,8 @@ static void attach_tcp(struct socket_link *self, int fd)
 static void hand_to_node(struct socket_link *self, enum link_kind kind)
 {
     timer_stop(&self->timer);
-    list_remove(&self->unproven_node);
+    if (kind == LINK_PEER)
+        list_remove(&self->unproven_node);
     self->phase = PHASE_OPEN;
     self->link.kind = kind;
     node_accept(self->links->node, &self->link);
@@ -84,10 +93,17 @@ void links_add_remote(struct links *links, int fd)
 
 bool links_evict_unproven(struct links *links)
 {
-    struct socket_link *self = LIST_FIRST_ITEM(&links->unproven, struct socket_link, unproven_node);
-    if (self)
-        socket_link_fail(self, "it was slow to begin, and another needed its place");
-    return self != NULL;
+    LIST_EACH (self, &links->unproven, struct socket_link, unproven_node) {
+        list_remove(&self->unproven_node);
+        if (!self->link.admitted) {
+            const char *cause = "it was slow to begin, and another needed its place";
+            if (self->link.handler)
+                socket_link_log_refusal(self, cause);
+            socket_link_fail(self, cause);
+            return true;
+        }
+    }
+    return false;
 }
 
 static void begin_tls(struct socket_link *self, bool dialling)

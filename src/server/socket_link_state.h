@@ -3,6 +3,11 @@
 
 #include "server/socket_link.h"
 
+enum {
+    /* Each costs about a quarter of a millisecond of the loop's time. */
+    HANDSHAKES_PER_TURN = 8
+};
+
 enum link_phase {
     PHASE_DIALLING,
     PHASE_SILENT, /* accepted; its first byte will tell a client from a peer */
@@ -35,6 +40,7 @@ struct socket_link {
 struct socket_link *socket_link_new(struct links *links, enum link_phase phase);
 /* Gives it its socket, and starts to read. */
 void socket_link_attach(struct socket_link *self, int fd);
+void socket_link_log_refusal(const struct socket_link *self, const char *cause);
 /* Ends it, and tells its handler or else the error log. Only from the loop. */
 void socket_link_fail(struct socket_link *self, const char *cause);
 

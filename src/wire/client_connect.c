@@ -37,6 +37,7 @@ void conversation_disconnect(struct conversation *conversation)
 static void note_connected(struct conversation *conversation, const struct fap_connect *connect)
 {
     struct client_link *client = conversation->client;
+    client->link->admitted = true;
     conversation->connected = true;
     conversation->reconnectable = connect->reconnectable;
     tree_insert(&client->service->connected, &conversation->connected_node,

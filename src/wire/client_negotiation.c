@@ -209,6 +209,8 @@ void client_negotiate(struct client_link *client, const struct fap_segment *segm
     }
     if (refusal.status)
         client->refusal = refusal.reason;
+    if (client->refusal)
+        terms.conversations = 1;
 
     struct fap_initial_data answer = answer_offer(client, &offer, terms);
     answer.changed |= readable ? 0 : FAP_CHANGED_CCSID;

@@ -34,6 +34,7 @@ struct link {
     char address[46]; /* of the other end, numeric; empty for LINK_LOCAL */
     mq_user user;     /* LINK_LOCAL: the kernel's word */
     bool owner;       /* LINK_LOCAL: that user owns the queue manager, or is root */
+    bool admitted;    /* LINK_CLIENT: until its handler sets this, a newcomer may take its place */
     struct link_handler *handler;
     struct writer output; /* append, then call link_send; the shell removes what it has sent */
 

@@ -43,8 +43,8 @@ def get_request(handle, options=0):
 
 
 class RawClient:
-    def __init__(self, port):
-        self.socket = socket.create_connection(("127.0.0.1", port), timeout=PATIENCE)
+    def __init__(self, port, host="127.0.0.1"):
+        self.socket = socket.create_connection((host, port), timeout=PATIENCE)
         self.input = self.socket.makefile("rb")
 
     def close(self):

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from harness import PATIENCE, wait_until
 from ibm_client import Refused
+from raw_client import RawClient, offer
 
 FILES = 128
 REMOTE_LIMIT = FILES // 2 - 16
@@ -41,7 +42,8 @@ def small(home):
 
 def is_closed(connection):
     with contextlib.suppress(ConnectionResetError):
-        return connection.recv(1) == b""
+        while connection.recv(4096):
+            pass
     return True
 
 
@@ -54,11 +56,8 @@ def processor_seconds(qm):
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-def test_past_the_limit_the_operator_and_the_log_still_work(small, connect, driver):
-    held = []
-    for _ in range(REMOTE_LIMIT):
-        held.append(connect(small, b"T"))
-    small.display("QMGR")  # by its answer, those first bytes have been seen
+def test_past_the_limit_the_operator_and_the_log_still_work(small, driver):
+    held = [RawClient(small.port).connect() for _ in range(REMOTE_LIMIT)]
     with pytest.raises(Refused):
         driver.ask("put", small, "Q", "default")
     assert f"{REMOTE_LIMIT} are open" in small.wait_for_log("CVY7011W")
@@ -72,11 +71,15 @@ def test_past_the_limit_the_operator_and_the_log_still_work(small, connect, driv
     driver.ask("put", small, "Q", "default")
 
 
-def test_silent_connections_cannot_keep_a_client_out(small, connect, driver):
-    silent = [connect(small, b"\x16" * (n % 2)) for n in range(2 * FILES)]
+@pytest.mark.parametrize("first_bytes", [b"", b"\x16", b"T", offer()], ids=len)
+def test_strangers_cannot_keep_a_client_out(small, connect, driver, first_bytes):
+    admitted = RawClient(small.port).connect()
+    strangers = [connect(small, first_bytes) for _ in range(2 * FILES)]
     driver.ask("put", small, "Q", "default")
     assert small.depth("Q") == 5
-    assert is_closed(silent[0])
+    assert is_closed(strangers[0])
+    admitted.open("Q")
+    admitted.close()
     small.wait_for_log("another needed its place")
 
 
@@ -105,8 +108,6 @@ def test_running_out_of_descriptors_is_survived_without_spinning(small, connect,
 @pytest.mark.parametrize("first_byte", [b"T", b"\x16"])
 def test_nonsense_closes_that_connection_only(small, connect, driver, first_byte):
     connection = connect(small, first_byte + b"nonsense" * 100)
-    with contextlib.suppress(ConnectionResetError):
-        while connection.recv(4096):
-            pass
+    assert is_closed(connection)
     driver.ask("put", small, "Q", "default")
     assert small.depth("Q") == 5

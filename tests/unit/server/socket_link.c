@@ -3,6 +3,7 @@
 
 #include <arpa/inet.h>
 #include <fcntl.h>
+#include <netinet/tcp.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -11,7 +12,7 @@
 #include "base/text.h"
 #include "qmgr/log.h"
 #include "server/folder.h"
-#include "server/socket_link.h"
+#include "server/socket_link_state.h"
 
 enum {
     STREAM_BYTES = 8 * 1024 * 1024,
@@ -251,6 +252,57 @@ TEST(closing_sends_the_last_words)
     close(fd);
 }
 
+static int option_of(struct link *link, int level, int name)
+{
+    int fd = CONTAINER_OF(link, struct socket_link, link)->fd;
+    int value = 0;
+    assert_int_equal(getsockopt(fd, level, name, &value, &(socklen_t){sizeof value}), 0);
+    return value;
+}
+
+TEST(tcp_finds_a_vanished_machine_as_soon_as_default_heartbeats_would)
+{
+    int fd = connect_client();
+    struct link *link = world.accepted.link;
+    assert_true(option_of(link, SOL_SOCKET, SO_KEEPALIVE));
+    assert_int_equal(option_of(link, IPPROTO_TCP, TCP_KEEPIDLE), 300);
+    assert_int_equal(option_of(link, IPPROTO_TCP, TCP_KEEPINTVL) *
+                         option_of(link, IPPROTO_TCP, TCP_KEEPCNT),
+                     60);
+    close(fd);
+}
+
+static size_t links_ready(void)
+{
+    size_t count = 0;
+    LIST_EACH (link, &world.links.ready, struct socket_link, ready_node)
+        count++;
+    return count;
+}
+
+TEST(a_crowd_of_handshakes_takes_several_turns_and_a_client_does_not_wait_for_it)
+{
+    int far_ends[2 * HANDSHAKES_PER_TURN + 2];
+    size_t handshakes = ARRAY_LENGTH(far_ends) - 1;
+    for (size_t i = 0; i < ARRAY_LENGTH(far_ends); i++) {
+        int pair[2];
+        assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, pair), 0);
+        links_add_remote(&world.links, pair[0]);
+        uint8_t first = i < handshakes ? TLS_FIRST_BYTE : byte_at(0);
+        assert_int_equal(send(far_ends[i] = pair[1], &first, 1, 0), 1);
+    }
+    turn();
+    assert_non_null(world.accepted.link);
+    list_remove(&CONTAINER_OF(world.accepted.link, struct socket_link, link)->ready_node);
+    assert_int_equal(links_ready(), HANDSHAKES_PER_TURN + 1);
+    turn();
+    assert_int_equal(links_ready(), 1);
+    turn();
+    assert_int_equal(links_ready(), 0);
+    for (size_t i = 0; i < ARRAY_LENGTH(far_ends); i++)
+        close(far_ends[i]);
+}
+
 TEST(a_failed_dial_is_reported_from_the_loop)
 {
     close_descriptor(&world.listening);
@@ -291,6 +343,8 @@ int main(void)
         IN_A_WORLD(a_stalled_link_notices_a_close),
         IN_A_WORLD(a_stalled_link_notices_a_reset),
         IN_A_WORLD(closing_sends_the_last_words),
+        IN_A_WORLD(tcp_finds_a_vanished_machine_as_soon_as_default_heartbeats_would),
+        IN_A_WORLD(a_crowd_of_handshakes_takes_several_turns_and_a_client_does_not_wait_for_it),
         IN_A_WORLD(a_failed_dial_is_reported_from_the_loop),
         IN_A_WORLD(a_dial_can_be_given_up_at_any_stage),
     };

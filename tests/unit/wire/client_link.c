@@ -111,6 +111,28 @@ TEST(little_is_held_for_a_client_that_has_not_connected)
     scripted_free(client);
 }
 
+TEST(a_client_that_is_to_be_refused_cannot_start_many_conversations)
+{
+    struct scripted_client *client = scripted_dial(machine, "127.0.0.1");
+    TEXT_COPY(client->terms.channel, "NO.SUCH");
+    fap_initial_data_write(&client->body, &client->terms);
+    struct writer offer = {0};
+    size_t start = fap_segment_begin(
+        &offer, &(struct fap_header){.form = FAP_PLAIN, .type = FAP_INITIAL_DATA});
+    offer.bytes[offer.length - 4] = 0; /* another CCSID, which puts off the refusal */
+    write_slice(&offer, writer_slice(&client->body));
+    fap_segment_end(&offer, start);
+    endpoint_send(client->endpoint, writer_slice(&offer));
+    writer_free(&offer);
+    client->body.length = 0;
+    assert_int_equal(scripted_read(client), FAP_INITIAL_DATA);
+
+    assert_int_equal(scripted_negotiate(client), 0);
+    assert_int_equal(client->terms.conversations, 1);
+    assert_int_equal(scripted_connect(client), MQRC_UNKNOWN_CHANNEL_NAME);
+    scripted_free(client);
+}
+
 TEST(conversations_end_at_sharecnv)
 {
     scripted_mqsc(machine, "ALTER CHANNEL(APP) CHLTYPE(SVRCONN) SHARECNV(2)");
@@ -162,6 +184,18 @@ TEST(a_long_put_is_refused_while_too_much_is_arriving)
     assert_int_equal(*arriving, 0);
     put_data(client, handle, writer_slice(&data));
     writer_free(&data);
+    scripted_free(client);
+}
+
+TEST(conversations_end_at_the_limit_for_all_sockets)
+{
+    struct scripted_client *client = scripted_connected(machine);
+    size_t *connected = &server_side(client)->service->connected_count;
+    *connected += CLIENT_CONVERSATIONS_MAX - 1;
+    scripted_start_conversation(client, 3);
+    assert_int_equal(scripted_connect(client), MQRC_MAX_CONNS_LIMIT_REACHED);
+    *connected -= 1;
+    assert_int_equal(scripted_connect(client), MQRC_NONE);
     scripted_free(client);
 }
 
@@ -261,9 +295,11 @@ int main(void)
         IN_WORLD(offers_that_cannot_be_served_are_refused_at_once),
         IN_WORLD(nothing_but_connecting_keeps_a_socket_open),
         IN_WORLD(little_is_held_for_a_client_that_has_not_connected),
+        IN_WORLD(a_client_that_is_to_be_refused_cannot_start_many_conversations),
         IN_WORLD(conversations_end_at_sharecnv),
         IN_WORLD(a_put_beyond_the_agreed_length_fails_and_the_connection_goes_on),
         IN_WORLD(a_long_put_is_refused_while_too_much_is_arriving),
+        IN_WORLD(conversations_end_at_the_limit_for_all_sockets),
         IN_WORLD(little_is_held_for_a_client_that_does_not_read),
         IN_WORLD(a_long_message_shares_the_socket_with_other_conversations),
         IN_WORLD(a_silent_client_is_asked_and_then_dropped_with_its_gets_backed_out),
