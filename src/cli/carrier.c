@@ -14,8 +14,8 @@ enum {
     UNIT_MESSAGES = 500,
     UNIT_BYTES = 32 * 1024 * 1024,
     TO_PUT = MQOO_OUTPUT | MQOO_SET_ALL_CONTEXT | MQOO_FAIL_IF_QUIESCING,
-    PUT_OPTIONS =
-        MQPMO_SYNCPOINT | MQPMO_SET_ALL_CONTEXT | MQPMO_SYNC_RESPONSE | MQPMO_FAIL_IF_QUIESCING,
+    PUT_OPTIONS = MQPMO_SYNCPOINT | MQPMO_SET_ALL_CONTEXT | MQPMO_SYNC_RESPONSE |
+                  MQPMO_FAIL_IF_QUIESCING | OPTION_MOVING,
 };
 
 /* Later messages for a destination stay behind one that it refused, and so keep their order. */

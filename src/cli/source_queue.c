@@ -16,7 +16,7 @@ static bool was_got(enum reason reason)
 
 static struct client_get get_by_token(const struct plan_item *item, int32_t options)
 {
-    struct client_get get = {.options = options | MQGMO_FAIL_IF_QUIESCING,
+    struct client_get get = {.options = options | MQGMO_FAIL_IF_QUIESCING | OPTION_MOVING,
                              .match_options = MQMO_MATCH_MSG_TOKEN,
                              .md = mqmd_default};
     memcpy(get.token, item->token, sizeof get.token);
@@ -116,7 +116,7 @@ bool source_queue_survey(struct source_queue *source, uint32_t length_max, messa
 {
     const struct queue_client *queue = &source->queue;
     const struct client_get next = {
-        .options = MQGMO_BROWSE_NEXT | MQGMO_FAIL_IF_QUIESCING |
+        .options = MQGMO_BROWSE_NEXT | MQGMO_FAIL_IF_QUIESCING | OPTION_MOVING |
                    (length_max ? MQGMO_ACCEPT_TRUNCATED_MSG : 0),
         .md = mqmd_default,
         .length_max = length_max,

@@ -92,8 +92,7 @@ static enum reason take_all(struct carrier *carrier, size_t *gone)
     const struct plan *plan = &carrier->plan;
     enum reason reason = MQRC_NONE;
     for (size_t start = 0, end; start < plan->count && reason == MQRC_NONE; start = end) {
-        /* Each get may bring a delivery report into the unit. */
-        end = MIN(plan->count, start + MAX(carrier->unit_max / 2, 1));
+        end = MIN(plan->count, start + carrier->unit_max);
         reason = source_queue_take(carrier, start, end);
         if (reason == MQRC_NONE || reason == MQRC_NO_MSG_AVAILABLE)
             reason = client_commit(carrier->client);

@@ -24,6 +24,7 @@ static const size_t number_fields[] = {
 enum {
     BY_ADMINISTRATOR = 1,
     MAY_REPORT = 2,
+    HAS_ARRIVED = 4,
 };
 
 struct field {
@@ -98,7 +99,8 @@ struct blob *message_encode(const struct message *message)
     write_descriptor(&header, &message->md);
     write_text(&header, message->putter);
     write_u8(&header, (message->putter_is_administrator ? BY_ADMINISTRATOR : 0) |
-                          (message->may_report ? MAY_REPORT : 0));
+                          (message->may_report ? MAY_REPORT : 0) |
+                          (message->has_arrived ? HAS_ARRIVED : 0));
     write_u8(&header, (uint8_t)message->binding);
     write_varint(&header, message->binding_id);
     write_u8(&header, message->hops);
@@ -120,6 +122,7 @@ bool message_decode(struct slice bytes, struct message *message)
     uint8_t standing = read_u8(&in);
     message->putter_is_administrator = standing & BY_ADMINISTRATOR;
     message->may_report = standing & MAY_REPORT;
+    message->has_arrived = standing & HAS_ARRIVED;
     uint8_t binding = read_u8(&in);
     message->binding = binding < BINDING_COUNT ? (enum binding)binding : BINDING_NAMED;
     message->binding_id = read_varint(&in);

@@ -21,6 +21,7 @@ struct message {
     bool putter_is_administrator;
     /* Its putter, and each channel that has brought it since, may put to its reply-to queue. */
     bool may_report;
+    bool has_arrived; /* on another queue, before it was moved, and so had its arrival report */
     enum binding binding;
     uint64_t binding_id; /* shared by the messages that were bound together */
     uint8_t hops;        /* gateways that have sent it on */

@@ -142,6 +142,16 @@ enum {
     MQRO_DISCARD_MSG = 0x8000000,
 };
 
+/* Covey's own, for an administrator's get or put that only moves a message. It causes no report
+ * that the message has had or has yet to earn, and lends the sender no authority. What the queue
+ * manager knows of that travels from the get to the put as marks in the report options, in bits
+ * that any other put refuses. */
+enum {
+    OPTION_MOVING = 0x40000000,
+    MARK_MAY_NOT_REPORT = 0x40000,
+    MARK_HAS_ARRIVED = 0x80000,
+};
+
 /* Feedback */
 enum {
     MQFB_EXPIRATION = 258,

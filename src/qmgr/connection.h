@@ -52,6 +52,11 @@ void handle_close(struct handle *handle);
 /* get.c. Fails the handle's waiting get, if any; with MQRC_NONE it only lets go of it. */
 void get_cancel(struct handle *handle, enum reason reason);
 
+static inline bool call_only_moves(const struct mqi_call *call)
+{
+    return (call->options & OPTION_MOVING) && call->connection->identity.administrator;
+}
+
 static inline bool several_bits(int32_t bits)
 {
     return __builtin_popcount((unsigned)bits) > 1;

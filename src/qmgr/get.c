@@ -103,6 +103,8 @@ static struct offer make_offer(const struct handle *handle, const struct found *
         const struct address *address = &entry->outbound->route->address;
         replace_storage(&offer, message_add_xqh(&offer.message, address->queue, address->qmgr));
     }
+    if (call_only_moves(handle->get.call))
+        report_add_marks(&offer.message);
     return offer;
 }
 
@@ -184,7 +186,7 @@ static enum reason take(struct handle *handle, const struct offer *offer)
         return MQRC_INCONSISTENT_UOW;
     struct unit *unit = syncpoint ? &connection->unit : &call->taken;
     uint32_t before = unit->count;
-    enum reason reason = confirm_delivery(qm, unit, offer);
+    enum reason reason = call_only_moves(call) ? MQRC_NONE : confirm_delivery(qm, unit, offer);
     if (reason == MQRC_NONE && syncpoint)
         reason = connection_unit_room(connection, offer->count);
     if (reason != MQRC_NONE) {

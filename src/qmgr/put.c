@@ -119,6 +119,9 @@ static enum reason unwrap(struct put *put)
         md->identity = outer.identity;
         md->origin = outer.origin;
     }
+    /* A mover's word for the sender's authority is about the outer descriptor. */
+    put->message.may_report &= text_equal(md->reply_to_queue, outer.reply_to_queue) &&
+                               text_equal(md->reply_to_qmgr, outer.reply_to_qmgr);
     message_unbind(&put->message);
     enum reason reason = accept_descriptor(connection, &put->message);
     if (reason != MQRC_NONE)
@@ -131,6 +134,8 @@ static enum reason prepare(struct put *put)
     struct mqi_call *call = put->call;
     const struct mqi_connection *connection = call->connection;
     struct message *message = &put->message;
+    if (call_only_moves(call))
+        report_take_marks(message);
     enum reason reason = accept_descriptor(connection, message);
     if (reason == MQRC_NONE)
         reason = descriptor_fill(call, put->handle->options, &message->md);
@@ -145,7 +150,8 @@ static enum reason prepare(struct put *put)
         return reason;
     TEXT_COPY(message->putter, connection->identity.user);
     message->putter_is_administrator = connection->identity.administrator;
-    message->may_report = descriptor_may_report(connection, &message->md);
+    if (!call_only_moves(call))
+        message->may_report = descriptor_may_report(connection, &message->md);
     return descriptor_order(call, &put->progress.order, message);
 }
 

@@ -109,16 +109,35 @@ static enum reason add_report(struct qmgr *qm, struct unit *unit, const struct m
                                : waiting_reports_add(qm, unit, &report, expires_ms, reason);
 }
 
-/* A dead letter has not arrived, and whoever gets it is not its addressee. */
-static bool is_dead_letter(const struct message *message)
+/* Such a message has not arrived, and whoever gets it is not its addressee. */
+static bool is_in_envelope(const struct message *message)
 {
-    return text_equal(message->md.format, MQFMT_DEAD_LETTER_HEADER);
+    return text_equal(message->md.format, MQFMT_DEAD_LETTER_HEADER) ||
+           text_equal(message->md.format, MQFMT_XMIT_Q_HEADER);
+}
+
+void report_add_marks(struct message *message)
+{
+    struct mqmd *md = &message->md;
+    md->report &= ~(MARK_MAY_NOT_REPORT | MARK_HAS_ARRIVED);
+    if (asks_for_reports(md) && !message->may_report)
+        md->report |= MARK_MAY_NOT_REPORT;
+    if ((md->report & MQRO_COA) && (message->has_arrived || !is_in_envelope(message)))
+        md->report |= MARK_HAS_ARRIVED;
+}
+
+void report_take_marks(struct message *message)
+{
+    struct mqmd *md = &message->md;
+    message->may_report = asks_for_reports(md) && !(md->report & MARK_MAY_NOT_REPORT);
+    message->has_arrived = md->report & MARK_HAS_ARRIVED;
+    md->report &= ~(MARK_MAY_NOT_REPORT | MARK_HAS_ARRIVED);
 }
 
 enum reason report_arrival(struct qmgr *qm, struct unit *unit, const struct message *original,
                            int64_t expires_ms)
 {
-    return is_dead_letter(original)
+    return original->has_arrived || is_in_envelope(original)
                ? MQRC_NONE
                : add_report(qm, unit, original, MQRO_COA, MQFB_COA, expires_ms);
 }
@@ -126,7 +145,7 @@ enum reason report_arrival(struct qmgr *qm, struct unit *unit, const struct mess
 enum reason report_delivery(struct qmgr *qm, struct unit *unit, const struct message *original,
                             int64_t expires_ms)
 {
-    return is_dead_letter(original)
+    return is_in_envelope(original)
                ? MQRC_NONE
                : add_report(qm, unit, original, MQRO_COD, MQFB_COD, expires_ms);
 }

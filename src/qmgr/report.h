@@ -24,6 +24,10 @@ enum reason report_expiry(struct qmgr *qm, struct unit *unit, const struct messa
 enum reason report_exception(struct qmgr *qm, struct unit *unit, const struct message *original,
                              int64_t expires_ms, enum reason cause);
 
+/* For OPTION_MOVING. A get marks its descriptor, and a put takes the marks off again. */
+void report_add_marks(struct message *message);
+void report_take_marks(struct message *message);
+
 /* Sends a report to the queue in its reply-to fields, or disposes of it as undeliverable. If it
  * must wait instead, this gives the reason. */
 enum reason report_dispatch(struct qmgr *qm, struct unit *unit, const struct message *addressed,

@@ -5,6 +5,7 @@ import struct
 from collections import namedtuple
 
 IN_GROUP, LAST_IN_GROUP, SEGMENT, LAST_SEGMENT = 8, 16, 2, 4
+COA, COD, MAY_NOT_REPORT = 0x100, 0x800, 0x40000
 LABEL_LENGTH, HEAD_LENGTH = 148, 24
 DESCRIPTOR = struct.Struct("<4s7i8s2i24s24si48s48s12s32s32si28s8s8s4s24s4i")
 DEFAULTS = {

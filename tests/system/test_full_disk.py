@@ -5,6 +5,7 @@ import os
 import subprocess
 from pathlib import Path
 
+import message_files as files
 import pytest
 from harness import Home, wait_until
 
@@ -84,3 +85,22 @@ def test_a_restore_that_does_not_fit_leaves_nothing(qm, small_disk, tmp_path):
     take_all_space(small_disk)
     assert "No space left" in qm.home.refuse("restore", tmp_path / "backup")
     assert not os.listdir(qm.home.path / "qmgrs")
+
+
+def test_a_load_and_a_move_that_fill_the_disk_go_on_where_they_stopped(qm, small_disk, tmp_path):
+    def run_until_full_then_to_the_end(*words):
+        assert "2056" in qm.home.refuse(*words)
+        (small_disk / "filler").unlink()
+        wait_until(lambda: qm.home.run(*words, check=False).returncode == 0, "room")
+
+    qm.mqsc("DEFINE QLOCAL(R)\nALTER QMGR MAXUMSGS(20)\n")
+    messages = [files.message(f"{number} {BODY}") for number in range(600)]
+    take_all_space(small_disk)
+    run_until_full_then_to_the_end("load", "QM1", "Q", files.write(tmp_path / "file", messages))
+    # A move makes room as it goes, so use up the log's own, and have it need much at once.
+    qm.mqsc("DEFINE QLOCAL(BALLAST)\nALTER QMGR MAXUMSGS(1000)\n")
+    take_all_space(small_disk)
+    ballast = f"{BODY}\n" * 3000
+    assert "2056" in qm.home.refuse("put", "QM1", "BALLAST", "--persistent", input=ballast)
+    run_until_full_then_to_the_end("move", "QM1", "Q", "R")
+    assert (qm.get("Q"), qm.get("R")) == ([], [each.data.decode() for each in messages])

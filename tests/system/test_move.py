@@ -5,7 +5,8 @@ import struct
 import message_files as files
 import pytest
 from harness import wait_until
-from message_files import contents, dead_letter, fill, group, message
+from message_files import COA, COD, MAY_NOT_REPORT, contents, dead_letter, fill, group, message
+from raw_client import RawClient, put_request
 
 from cluster import QUEUE, XMITQ
 
@@ -170,14 +171,68 @@ def test_a_refusal_of_authority_is_overruled_only_on_request(home, qm):
     assert qm.get("Q") == ["x"]
 
 
-def test_reports_make_units_shorter(home, qm):
+def asking(data):
+    """A message that asks for reports of its arrival and delivery, on TOLD at QM1."""
+    reply_to = {"reply_to_queue": b"TOLD".ljust(48), "reply_to_qmgr": b"QM1".ljust(48)}
+    return message(data, report=COA | COD, **reply_to)
+
+
+def test_a_retried_message_arrives_and_its_report_makes_units_shorter(home, qm):
     qm.mqsc("DEFINE QLOCAL(TOLD)\nALTER QMGR MAXUMSGS(8)\n")
-    asking = {"report": 0x900, "reply_to_queue": b"TOLD".ljust(48)}
-    messages = [message(n, **asking, reply_to_qmgr=b"QM1".ljust(48)) for n in range(10)]
-    fill(qm, "Q", messages)
+    fill(qm, "DEAD", [dead_letter(asking(n), "Q") for n in range(10)])
+    assert qm.depth("TOLD") == 0
+    home.run("retry", "QM1")
+    assert [report.feedback for report in contents(qm, "TOLD")] == [259] * 10
+
+
+def test_moving_a_message_is_neither_its_arrival_nor_its_delivery(home, qm):
+    far = home.create("FAR").start()
+    far.mqsc("DEFINE QLOCAL(Q)\nDEFINE QLOCAL(QM1) USAGE(XMITQ)\nDEFINE CHANNEL(L) CHLTYPE(RCVR)")
+    qm.mqsc("DEFINE QLOCAL(TOLD)\nDEFINE QLOCAL(FAR) USAGE(XMITQ)\n")
+    fill(qm, "Q", [asking("x")])
+    assert qm.depth("TOLD") == 1
     home.run("move", "QM1", "Q", "R")
     home.run("unload", "QM1", "R", path := files.scratch_file(qm), "--remove")
-    assert (files.read(path), qm.depth("R"), qm.depth("TOLD")) == (messages, 0, 40)
+    home.run("load", "QM1", "Q", path, "--qmgr", "FAR")
+    home.run("move", "QM1", "FAR", "R")
+    home.run("move", "QM1", "R", "FAR")
+    qm.mqsc(
+        f"DEFINE CHANNEL(L) CHLTYPE(SDR) XMITQ(FAR) CONNAME('127.0.0.1({far.listen()})')\n"
+        "START CHANNEL(L)"
+    )
+    wait_until(lambda: far.depth("Q") == 1)
+    assert (qm.depth("TOLD"), far.depth("QM1")) == (1, 0)
+    assert far.get("Q") == ["x"]
+    assert [report.feedback for report in contents(far, "QM1")] == [260]
+
+
+def test_moving_a_message_gives_its_sender_no_authority(home, qm):
+    qm.mqsc("DEFINE QLOCAL(TOLD)\n")
+    qm.listen()
+    qm.admit("Q")
+    client = RawClient(qm.port).connect()
+    put = bytearray(put_request(client.open("Q"), b"x"))
+    descriptor = put.index(b"MD  ")
+    struct.pack_into("<i", put, descriptor + 8, COD)
+    struct.pack_into("48s", put, descriptor + 100, b"TOLD")
+    client.call(put)
+    client.close()
+    home.run("move", "QM1", "Q", "R")
+    home.run("unload", "QM1", "R", path := files.scratch_file(qm), "--remove")
+    assert [each.report for each in files.read(path)] == [COD | MAY_NOT_REPORT]
+    home.run("load", "QM1", "Q", path)
+    assert qm.get("Q") == ["x"]
+    [refused] = contents(qm, "DEAD")
+    assert (qm.depth("TOLD"), struct.unpack_from("<i", refused.data, 8)) == (0, (2035,))
+
+
+def test_authority_for_one_reply_queue_does_not_cover_another_in_a_header(home, qm):
+    qm.mqsc("DEFINE QLOCAL(FAR) USAGE(XMITQ)\n")
+    inner = asking("x")._replace(version=1, reply_to_queue=b"SECRET".ljust(48))
+    header = struct.pack("<4si48s48s", b"XQH ", 1, b"Q".ljust(48), b"FAR".ljust(48))
+    outer = asking(header + files.DESCRIPTOR.pack(*inner[:-1])[:324])
+    fill(qm, "FAR", [outer._replace(format=b"MQXMIT  ")])
+    assert [each.report for each in contents(qm, "FAR")] == [COA | COD | MAY_NOT_REPORT]
 
 
 def test_retry_makes_one_pass(home, qm):

@@ -287,6 +287,21 @@ TEST(not_even_an_administrators_report_reaches_a_system_queue)
     assert_int_equal(queue_named(COMMAND_QUEUE)->status.last_put_ms, 0);
 }
 
+TEST(only_an_administrator_moves_messages_without_reports)
+{
+    struct program *reader = reply_queue();
+    mqsc("SET AUTHREC PROFILE('*') OBJTYPE(QUEUE) PRINCIPAL('ann') AUTHADD(PUT, GET)");
+    struct program *ann = connect_as(machine, "ann");
+    ok(open_at(ann, "Q", "", MQOO_OUTPUT | MQOO_INPUT_SHARED));
+    expect(put_asking(ann, OPTION_MOVING, MQRO_COA | MARK_HAS_ARRIVED, "REPLY"),
+           MQRC_REPORT_OPTIONS_ERROR);
+    ok(put_asking(ann, OPTION_MOVING, MQRO_COA | MQRO_COD, "REPLY"));
+    ok(get(ann, OPTION_MOVING));
+    assert_int_equal(got(ann)->report, MQRO_COA | MQRO_COD);
+    expect_report(reader, MQFB_COA);
+    expect_report(reader, MQFB_COD);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -300,6 +315,7 @@ int main(void)
         ON_QM1(with_no_dead_letter_queue_reports_wait_in_order_across_a_restart),
         ON_QM1(a_call_whose_report_cannot_even_wait_fails_and_changes_nothing),
         ON_QM1(a_report_goes_only_where_its_putter_may_put),
+        ON_QM1(only_an_administrator_moves_messages_without_reports),
         ON_QM1(a_program_gets_reports_on_the_dynamic_queue_that_it_made),
         ON_QM1(not_even_an_administrators_report_reaches_a_system_queue),
     };
