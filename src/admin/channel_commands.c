@@ -3,9 +3,10 @@
 
 #include "admin/command_groups.h"
 #include "base/text.h"
+#include "mq/attribute_values.h"
 #include "qmgr/object.h"
 
-/* What is in flight is settled when the channel next starts, so all modes stop at once. */
+/* No mode leaves anything that the channel's next start does not settle, so all act alike. */
 static const struct attribute mode = {
     "MODE", VALUE_CHOICE, .choices = CHOICES({"QUIESCE", 0}, {"FORCE", 1}, {"TERMINATE", 2})};
 static const struct attribute final_state = {
@@ -48,9 +49,25 @@ static bool sender_obeyed(enum sender_outcome outcome, const char *name, struct 
                            "Channel %s has no messages in doubt.", name);
     default:
         return result_fail(result, MQRCCF_CHANNEL_NOT_FOUND, "CVY6032E",
-                           "Channel %s is not the sender. This command is for the sending end.",
+                           "Channel %s is not the sender. This command is for the sending end, "
+                           "and the receiver follows it.",
                            name);
     }
+}
+
+/* Such a sender runs, and looks well, but can never have a message. */
+static void warn_if_without_queue(const struct qmgr *qm, const char *name, struct result *result)
+{
+    const struct object *channel = object_find(qm, CLASS_CHANNEL, name);
+    if (!channel || !attributes_have(channel->attributes, ATTR_XMITQ))
+        return;
+    const char *wanted = attr_text(channel->attributes, ATTR_XMITQ);
+    const struct object *queue = object_find_type(qm, OBJECT_QLOCAL, wanted);
+    if (!queue || attr_int(queue->attributes, ATTR_USAGE) != MQUS_TRANSMISSION)
+        result_say(result, "CVY6034W",
+                   "Channel %s has nothing to send: its XMITQ, '%s', is not a local queue with "
+                   "USAGE(XMITQ).",
+                   name, wanted);
 }
 
 static void start(const struct admin *admin, const struct command *command, struct result *result)
@@ -71,6 +88,7 @@ static void start(const struct admin *admin, const struct command *command, stru
     if (was_stopped || (outcome == SENDER_ACTIVE && command_int(command, &ignore_state)) ||
         sender_obeyed(outcome, command->name, result))
         result_say(result, "AMQ8018I", "Start IBM MQ channel accepted.");
+    warn_if_without_queue(admin->qm, command->name, result);
 }
 
 static bool names_instances(const struct command *command)

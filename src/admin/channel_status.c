@@ -162,6 +162,12 @@ const struct command_type channel_status_commands[] = {
                     &start_time, &current_messages, &current_sequence, &conversations, &in_doubt,
                     &last_error, &long_retries, &message_date, &message_time, &last_sequence, &user,
                     &messages, &application, &short_retries, &waiting),
+     .absent_columns =
+         WORDS("BATCHSZ", "BUFSRCVD", "BUFSSENT", "COMPHDR", "COMPMSG", "COMPRATE", "COMPTIME",
+               "CURLUWID", "EXITTIME", "HBINT", "JOBNAME", "KAINT", "LOCLADDR", "LSTLUWID",
+               "MAXMSGL", "MAXSHCNV", "MCASTAT", "MONCHL", "MONITOR", "NETTIME", "NPMSPEED",
+               "RPRODUCT", "RVERSION", "SECPROT", "SSLCERTI", "SSLCERTU", "SSLCIPH", "SSLKEYDA",
+               "SSLKEYTI", "SSLPEER", "SSLRKEYS", "STATCHL", "STOPREQ", "XBATCHSZ", "XQTIME"),
      .default_columns = COLUMNS_NONE, .pcf_command = 42, .run = display_status},
     {0},
 };

@@ -109,6 +109,6 @@ const struct command_type cluster_display_commands[] = {
      .parameters = ATTRIBUTES(&cluster_wanted, &channel_wanted),
      .columns = ATTRIBUTES(&channel_wanted, &cluster_date, &cluster_time, &definition,
                            &cluster_qmid, &role, &channel_status, &suspended, &transmission_queue),
-     .pcf_command = 70, .run = display_members},
+     .absent_columns = WORDS("VERSION"), .pcf_command = 70, .run = display_members},
     {0},
 };

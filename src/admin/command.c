@@ -30,13 +30,27 @@ static void name_idle_parameters(const struct command *command, struct result *r
     writer_free(&names);
 }
 
+static void name_absent_columns(const struct command *command, struct result *result)
+{
+    struct writer names = {0};
+    for (uint64_t rest = command->absent_columns; rest; rest &= rest - 1)
+        write_format(&names, "%s%s", names.length ? ", " : "",
+                     command->type->absent_columns[__builtin_ctzll(rest)]);
+    if (names.length > 0)
+        result_say(result, "CVY6010W", "Not shown, since Covey has no value for: %s.",
+                   writer_text(&names));
+    writer_free(&names);
+}
+
 void command_run(const struct admin *admin, const struct command *command, struct result *result)
 {
     result->command = command;
     if (admin)
         command->type->run(admin, command, result);
-    if (result->reason == 0)
-        name_idle_parameters(command, result);
+    if (result->reason != 0)
+        return;
+    name_idle_parameters(command, result);
+    name_absent_columns(command, result);
 }
 
 static const struct argument *find_argument(const struct command *command,

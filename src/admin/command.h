@@ -25,6 +25,7 @@ struct admin {
 };
 
 #define ATTRIBUTES(...) ((const struct attribute *const[]){__VA_ARGS__, NULL})
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* The columns that a DISPLAY shows beside the identifying ones, when it names none. */
 enum default_columns {
@@ -50,6 +51,10 @@ struct command_type {
     /* What a DISPLAY can be asked for, by keyword or in WHERE. ALL comes with them. */
     const struct attribute *const *columns;
     enum default_columns default_columns;
+    /* IBM's columns that Covey has no value for. A DISPLAY shows the rest, and names these. */
+    const char *const *absent_columns;
+    /* IBM's names for groups of columns. Each acts as ALL. */
+    const char *const *column_groups;
 
     /* TYPE_BITs. These types' attributes are more columns in a DISPLAY, and more parameters in a
      * DEFINE or ALTER. */
@@ -102,6 +107,7 @@ struct command {
     const struct attribute **columns;
     size_t column_count;
     bool all_columns;
+    uint64_t absent_columns; /* a bit for each of the type's that was asked for */
     struct filter filter;
 };
 

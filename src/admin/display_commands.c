@@ -134,6 +134,7 @@ static const struct attribute *const queue_columns[] = {
 
 const struct command_type display_commands[] = {
     {"DISPLAY", "QMGR", .pcf_command = 2, .types = TYPE_BIT(OBJECT_QMGR),
+     .column_groups = WORDS("CHINIT", "CLUSTER", "EVENT", "PUBSUB", "SYSTEM"),
      .columns = ATTRIBUTES(&qmgr_name), .run = display_qmgr},
     QUEUES("QUEUE", QUEUE_TYPES | TYPE_BIT(OBJECT_QCLUSTER)),
     QUEUES("QLOCAL", TYPE_BIT(OBJECT_QLOCAL)),

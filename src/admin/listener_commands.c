@@ -83,7 +83,8 @@ const struct command_type listener_commands[] = {
     {"STOP", "LISTENER", .name = &listener_name, .parameters = ATTRIBUTES(&ignore_state),
      .pcf_command = 142, .run = stop},
     {"DISPLAY", "LSSTATUS", .name = &listener_name, .name_generic = true,
-     .types = TYPE_BIT(OBJECT_LISTENER), .columns = ATTRIBUTES(&status), .pcf_command = 98,
+     .types = TYPE_BIT(OBJECT_LISTENER), .columns = ATTRIBUTES(&status),
+     .absent_columns = WORDS("PID", "STARTDA", "STARTTI"), .pcf_command = 98,
      .run = display_status},
     {0},
 };

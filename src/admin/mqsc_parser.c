@@ -69,6 +69,15 @@ static const struct attribute *find_parameter(const struct parser *parser, const
     return NULL;
 }
 
+/* A bit for its place among the words, or 0. */
+static uint64_t find_word(const char *const *words, const char *keyword)
+{
+    for (size_t i = 0; words && words[i]; i++)
+        if (text_equal(words[i], keyword))
+            return UINT64_C(1) << i;
+    return 0;
+}
+
 static void suggest_from(struct suggestion *suggestion, const struct vocabulary *vocabulary)
 {
     for (size_t i = 0; i < vocabulary->count; i++) {
@@ -82,7 +91,8 @@ static void suggest_from(struct suggestion *suggestion, const struct vocabulary 
 
 static bool unknown_keyword(struct parser *parser, const struct word *word, bool is_column)
 {
-    if (mqsc_is_lacking_keyword(word->text))
+    if (mqsc_is_lacking_keyword(word->text) ||
+        find_word(parser->command->type->absent_columns, word->text))
         return UNSUPPORTED(parser->mistake, word->where, "%s is not supported by Covey.",
                            word->text);
     if (mqsc_is_command(mqsc_long_verb(word->text), NULL))
@@ -241,15 +251,18 @@ static bool read_clause(struct parser *parser, const struct clause *clause)
     const struct attribute *column = find_column(parser, keyword);
     if (parameter && (!column || clause->has_parentheses || parameter->kind == VALUE_FLAG))
         return read_parameter(parser, clause, parameter);
-    if (!column && !(parser->columns.count > 0 && text_equal(keyword, "ALL")))
+    uint64_t absent =
+        clause->has_parentheses ? 0 : find_word(command->type->absent_columns, keyword);
+    bool all = text_equal(keyword, "ALL") || find_word(command->type->column_groups, keyword);
+    if (!column && !absent && !(parser->columns.count > 0 && all))
         return unknown_keyword(parser, &clause->keyword, false);
     if (clause->has_parentheses)
         return MISTAKE(parser->mistake, clause->where,
                        "%s takes no value here. To choose by value, use WHERE.", keyword);
     if (column)
         command->columns[command->column_count++] = column;
-    else
-        command->all_columns = true;
+    command->absent_columns |= absent;
+    command->all_columns |= all;
     return true;
 }
 

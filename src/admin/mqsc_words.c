@@ -1,9 +1,9 @@
 #include "admin/mqsc_words.h"
 
+#include "admin/command.h"
 #include "base/memory.h"
 #include "base/text.h"
 
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define DEFINABLE                                                                                  \
     "QLOCAL", "QALIAS", "QMODEL", "QREMOTE", "CHANNEL", "LISTENER", "NAMELIST", "AUTHINFO",        \
         "COMMINFO", "PROCESS", "SERVICE", "SUB", "TOPIC", "BUFFPOOL", "CFSTRUCT", "PSID",          \
@@ -90,17 +90,10 @@ bool mqsc_is_command(const char *verb, const char *object)
 
 bool mqsc_is_lacking_keyword(const char *keyword)
 {
-    return is_among(keyword,
-                    WORDS("ADAPTER", "AMQPCAP", "ARCHLOG", "AUTHEVSC", "BUFSRCVD", "BUFSSENT",
-                          "CFSTRUCT", "CHINIT", "CHLDISP", "CMDSCOPE", "COMMANDS", "COMPRATE",
-                          "COMPTIME", "CURFSIZE", "CURLUWID", "CURMAXFS", "CURRLOG", "DEFCDISP",
-                          "EVENT", "EXITTIME", "FACILITY", "INDXTYPE", "INSTDESC", "INSTNAME",
-                          "INSTPATH", "JOBNAME", "LOGPATH", "LSTLUWID", "MAXSHCNV", "MCASTAT",
-                          "MEDIALOG", "MONITOR", "MSGAGE", "NETTIME", "NLTYPE", "NTBNAMES",
-                          "OPENTYPE", "PID", "PSID", "PUBSUB", "QSGDISP", "QTIME", "RECLOG",
-                          "RPRODUCT", "RVERSION", "SAVED", "SECPROT", "SESSIONS", "SOCKET",
-                          "SPLCAP", "SPLPROT", "SSLCERTI", "STANDBY", "STARTDA", "STARTTI",
-                          "STGCLASS", "STOPREQ", "SYSTEM", "XBATCHSZ", "XQTIME", "XRCAP"));
+    return is_among(keyword, WORDS("ADAPTER", "AMQPCAP", "AUTHEVSC", "CFSTRUCT", "CHLDISP",
+                                   "CMDSCOPE", "COMMANDS", "DEFCDISP", "FACILITY", "INDXTYPE",
+                                   "NLTYPE", "NTBNAMES", "OPENTYPE", "PSID", "QSGDISP", "SAVED",
+                                   "SESSIONS", "SOCKET", "SPLCAP", "SPLPROT", "STGCLASS", "XRCAP"));
 }
 
 /* Insertions, deletions, changes and swaps of neighbours. */

@@ -4,6 +4,7 @@ import os
 import pty
 import re
 import select
+import signal
 import socket
 
 import pytest
@@ -232,3 +233,42 @@ def test_reset_removes_a_member_and_refresh_brings_it_back(cluster):
     assert len(cluster.full1.display("QCLUSTER(TEST_QUEUE)")) == 1
     cluster.part2.start().mqsc("REFRESH CLUSTER(DEMO) REPOS(YES)")
     wait_until(lambda: len(cluster.full1.display("QCLUSTER(TEST_QUEUE)")) == 2)
+
+
+def test_stop_channel_chooses_instances_by_partner_or_address(cluster):
+    full = cluster.full1
+
+    def partners():
+        return {row["RQMNAME"] for row in full.display("CHSTATUS(TO.FULL_QM1)")}
+
+    def stop(how):
+        return full.mqsc(f"STOP CHANNEL(TO.FULL_QM1) {how}", check=False).stdout
+
+    wait_until(lambda: len(partners()) == 3)
+    assert "AMQ9533W" in stop("QMNAME(NOBODY)")
+    assert "AMQ9533W" in stop("CONNAME('192.0.2.1')")
+    # Frozen, they cannot connect again.
+    for qm in cluster.members[1:]:
+        os.kill(qm.pid, signal.SIGSTOP)
+    assert "AMQ8019I" in stop("QMNAME(PART_QM1) MODE(FORCE)")
+    wait_until(lambda: partners() == {"FULL_QM2", "PART_QM2"})
+    assert "AMQ8019I" in stop("CONNAME('127.0.0.1') STATUS(INACTIVE)")
+    wait_until(lambda: not partners())
+    for qm in cluster.members[1:]:
+        os.kill(qm.pid, signal.SIGCONT)
+    wait_until(lambda: len(partners()) == 3)
+
+
+def test_a_display_shows_what_it_can_of_ibms_keywords(qm):
+    result = qm.mqsc("DEFINE QLOCAL(Q)\nDISPLAY QSTATUS(Q) QTIME IPPROCS MSGAGE")
+    assert list(parse_display(result.stdout)[0]) == ["QUEUE", "TYPE", "CURDEPTH", "IPPROCS"]
+    assert "CVY6010W: Not shown, since Covey has no value for: MSGAGE, QTIME." in result.stdout
+    assert "REPOS" in qm.display("QMGR CCSID CLUSTER")[0]
+    result = qm.mqsc("DISPLAY QSTATUS(Q) WHERE(MSGAGE GT 5)", check=False)
+    assert "MSGAGE is not supported" in result.stdout
+
+
+def test_starting_a_sender_names_a_missing_transmission_queue(qm):
+    qm.mqsc(f"DEFINE CHANNEL(S) CHLTYPE(SDR) CONNAME('127.0.0.1({free_port()})') XMITQ(T)")
+    assert "its XMITQ, 'T', is not a local queue" in qm.mqsc("START CHANNEL(S)").stdout
+    assert "CVY6034W" not in qm.mqsc("DEFINE QLOCAL(T) USAGE(XMITQ)\nSTART CHANNEL(S)").stdout
