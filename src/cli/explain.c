@@ -102,8 +102,8 @@ static int explain(const struct arguments *arguments)
     }
     int status = EXIT_SUCCESS;
     if (text_equal(field_text(whole, "resolves"), "NOWHERE"))
-        status = complain("%s does not resolve on %s: %s", queue, qmgr,
-                          describe_reason((enum reason)field_number(whole, "reason")).text);
+        status = complain("%s does not resolve on %s: %s.", queue, qmgr,
+                          reason_name((enum reason)field_number(whole, "reason")));
     json_decref(whole);
     return status;
 }

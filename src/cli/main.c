@@ -44,12 +44,24 @@ static int print_help(void)
     return EXIT_SUCCESS;
 }
 
+static int run_named(int count, char **words)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(commands); i++) {
+        if (text_equal(words[0], commands[i]->name))
+            return command_main(commands[i], count, words);
+    }
+    complain("There is no command '%s'. See 'covey --help'.", words[0]);
+    return EXIT_USAGE;
+}
+
 static int dispatch(int count, char **words)
 {
     if (count == 0) {
         complain("No command was given. See 'covey --help', or try 'covey demo'.");
         return EXIT_USAGE;
     }
+    if (count > 1 && text_equal(words[0], "help"))
+        return run_named(2, (char *[]){words[1], (char[]){"--help"}, NULL});
     if (text_equal(words[0], "--help") || text_equal(words[0], "-h") ||
         text_equal(words[0], "help"))
         return print_help();
@@ -57,12 +69,7 @@ static int dispatch(int count, char **words)
         printf("covey %s\n", COVEY_VERSION);
         return EXIT_SUCCESS;
     }
-    for (size_t i = 0; i < ARRAY_LENGTH(commands); i++) {
-        if (text_equal(words[0], commands[i]->name))
-            return command_main(commands[i], count, words);
-    }
-    complain("There is no command '%s'. See 'covey --help'.", words[0]);
-    return EXIT_USAGE;
+    return run_named(count, words);
 }
 
 /* Otherwise a data file could be opened as standard output, and be printed over. The stand-ins

@@ -31,6 +31,8 @@ static bool cannot_write(struct error *error)
 static bool may_write(const char *path, enum existing existing, struct error *error)
 {
     struct stat status;
+    if (text_equal(path, "-"))
+        return fail(error, "standard output cannot be flushed to disk. Name a file");
     if (lstat(path, &status) != 0)
         return errno == ENOENT || cannot_write(error);
     if (!S_ISREG(status.st_mode))

@@ -66,5 +66,11 @@ bool queue_client_open(struct queue_client *opened, const char *application, con
     if (reason == MQRC_NONE)
         return true;
     client_disconnect(opened->client);
-    return fail(error, "Cannot open %s on %s: %s", queue, qmgr, describe_reason(reason).text);
+    bool reads =
+        options & (MQOO_INPUT_AS_Q_DEF | MQOO_INPUT_SHARED | MQOO_INPUT_EXCLUSIVE | MQOO_BROWSE);
+    return fail(
+        error, "Cannot open %s on %s: %s%s", queue, qmgr, describe_reason(reason).text,
+        reads && reason == MQRC_UNKNOWN_OBJECT_NAME
+            ? " A cluster queue can be read only where it is hosted, which 'covey explain' shows."
+            : "");
 }

@@ -43,7 +43,7 @@ struct waiting_view {
     uint32_t fixed;
     struct age age;
     enum reason refusal;
-    char last_error[200];
+    char last_error[400];
     struct remedy remedy;
 };
 

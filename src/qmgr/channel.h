@@ -36,7 +36,7 @@ struct channel_instance {
     uint32_t waiting;  /* messages on the transmission queue */
     int32_t short_retries_left;
     int32_t long_retries_left;
-    char last_error[200];
+    char last_error[400];
     /* STOP CHANNEL. It may remove this instance from the list, and no other. */
     void (*stop)(struct channel_instance *instance);
 };

@@ -118,8 +118,9 @@ static bool not_found(const struct qm_directory *directory, struct error *error)
 
 static bool already_exists(const struct qm_directory *directory, struct error *error)
 {
-    return fail(error, "Queue manager %s already exists in %s. Choose another name, or delete it.",
-                directory->name, directory->home.path);
+    return fail(
+        error, "Queue manager %s already exists in %s. Delete it first, or use another COVEY_HOME.",
+        directory->name, directory->home.path);
 }
 
 static bool locate(struct qm_directory *directory, const char *name, bool make, struct error *error)

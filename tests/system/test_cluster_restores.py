@@ -51,6 +51,7 @@ def restore(qm, backup):
 def wait_for_halt(sender):
     line = sender.wait_for_log(f"CVY4003E: Channel {CHANNEL}")
     wait_until(lambda: senders(sender)[CHANNEL] == "STOPPED", "the channel to stop")
+    assert line.endswith(sender.display(f"CHSTATUS({CHANNEL}) LASTERR")[0]["LASTERR"] + ".")
     return line
 
 

@@ -290,3 +290,11 @@ def test_every_command_has_help(home):
 )
 def test_a_wrong_command_line(home, words, cause):
     assert cause in home.refuse(*words.split())
+
+
+def test_help_takes_a_command(home):
+    assert home.run("help", "put").stdout == home.run("put", "--help").stdout
+
+
+def test_a_dash_names_no_file(home, qm, tmp_path):
+    assert "Name a file" in home.refuse("backup", "QM1", "-", cwd=tmp_path)
