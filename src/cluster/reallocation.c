@@ -80,8 +80,13 @@ static enum step step(struct sender *sender, struct lane *lane)
     if (!entry || !is_stuck(sender, lane))
         return STEP_LANE_DONE;
     position place = entry_position(entry);
+    struct placement placement;
+    /* A backlog of fixed messages is not worth walking with nowhere to go. An affinity takes no
+     * turn. */
+    if (entry->binding != BINDING_NOT_FIXED && sender->reallocated_to == 0 &&
+        !workload_choose_again(sender->cluster, &lane->route->address, 1, &placement))
+        return STEP_LANE_DONE;
     if (entry->binding == BINDING_NOT_FIXED) {
-        struct placement placement;
         if (!workload_choose_again(sender->cluster, &lane->route->address,
                                    entry->id_hashes[ID_GROUP], &placement) ||
             must_wait_for_room(sender->cluster, lane, &placement))

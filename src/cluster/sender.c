@@ -14,6 +14,7 @@ enum {
     PROBE_IDLE_MAX_MS = 10 * 1000,
     NUDGE_GAP_MS = 200,
     FINISH_MS = 3000,
+    LOOK_AGAIN_MS = 5000,
 };
 
 static struct scheduler *scheduler_of(const struct sender *sender)
@@ -138,7 +139,7 @@ static void give_up_finishing(struct timer *timer)
 
 static void review_running(struct sender *sender)
 {
-    if (!sender->asked_to_end && !sender->cluster->stopping) {
+    if (!sender->asked_to_end && !sender->redirected && !sender->cluster->stopping) {
         transfer_fill(&sender->transfer);
         return;
     }
@@ -158,20 +159,46 @@ static void hurry_retry(struct sender *sender)
         timer_start(scheduler, &sender->deadline, 0, retry);
 }
 
+/* Until its doubt is settled it keeps the old outlet, and connects only to settle that. */
+static bool ready_to_redirect(const struct sender *sender)
+{
+    return sender->redirected && sender->ledger.in_doubt_count == 0;
+}
+
+static void look_again(struct timer *timer)
+{
+    struct sender *sender = CONTAINER_OF(timer, struct sender, deadline);
+    reallocate_soon(sender);
+    sender_review_soon(sender);
+}
+
+static void review_idle(struct sender *sender)
+{
+    sender->asked_to_end = false;
+    if (ready_to_redirect(sender)) {
+        senders_review_soon(sender->cluster);
+    } else if (should_run(sender)) {
+        sender_connect(sender);
+    } else if (sender->outlet) {
+        if (!sender_attributes(sender))
+            outlet_ask_the_way(sender->outlet);
+        /* It has no retries to prompt a reallocation, and nothing announces room on a queue. */
+        if (sender->outlet->by_cluster_channel && sender->outlet->waiting > 0 &&
+            !timer_pending(&sender->deadline))
+            timer_start(scheduler_of(sender), &sender->deadline, LOOK_AGAIN_MS, look_again);
+    }
+}
+
 static void review(struct timer *timer)
 {
     struct sender *sender = CONTAINER_OF(timer, struct sender, review);
     switch (sender->phase) {
     case PHASE_IDLE:
-        sender->asked_to_end = false;
-        if (should_run(sender))
-            sender_connect(sender);
-        else if (sender->outlet && !sender_attributes(sender))
-            outlet_ask_the_way(sender->outlet);
+        review_idle(sender);
         break;
     case PHASE_CONNECTING:
     case PHASE_WAITING:
-        if (sender->asked_to_end || sender->cluster->stopping)
+        if (sender->asked_to_end || ready_to_redirect(sender) || sender->cluster->stopping)
             come_to_rest(sender, NULL);
         else if (sender->phase == PHASE_WAITING)
             hurry_retry(sender);

@@ -33,6 +33,7 @@ struct sender {
     enum sender_phase phase;
     bool asked_to_run; /* even with nothing to send; cleared when DISCINT passes */
     bool asked_to_end;
+    bool redirected;       /* it is now defined to serve another outlet */
     bool failed;           /* since it last ran */
     bool refused_for_good; /* so that trying again soon is no use */
     uint32_t attempts;     /* since then */
@@ -72,6 +73,8 @@ enum channel_state sender_state(const struct cluster *cluster, const char *chann
 /* For senders.c, which keeps the set, and sender_connection.c, which runs one connection. */
 struct sender *sender_new(struct cluster *cluster, const char *channel);
 void sender_free(struct sender *sender);
+/* Records that it, and no other channel, numbers the messages of its transmission queue. */
+void sender_claim_outlet(struct sender *sender);
 /* The partner's CLUSRCVR once it is known, or else the local definition. NULL if neither exists. */
 const struct attributes *sender_attributes(const struct sender *sender);
 /* Whether it carries repository traffic, and so runs with nothing else to send. */

@@ -115,7 +115,7 @@ static void welcomed(struct sender *sender, const struct welcome *welcome)
     }
     sender->session.partner = welcome->from;
     TEXT_COPY(sender->status.remote_qmgr, welcome->from.qmgr);
-    TEXT_COPY(sender->ledger.xmitq, sender->outlet->by_cluster_channel ? "" : sender->outlet->via);
+    sender_claim_outlet(sender);
     if (!ledger_reconcile(&sender->ledger, welcome, &error)) {
         sender->cluster->counters.mismatches++;
         sender->ledger.unverified = true;

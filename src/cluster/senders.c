@@ -31,13 +31,15 @@ static bool is_free(const struct sender *sender)
 static void assign_outlet(struct sender *sender)
 {
     struct cluster *cluster = sender->cluster;
-    if (sender->outlet && !is_free(sender))
-        return;
     const struct object *plain = plain_definition(cluster->qm, sender->status.name);
-    sender->status.type = plain ? plain->type : OBJECT_CLUSSDR;
     struct outlet *outlet =
         plain ? outlet_for(cluster, false, attr_text(plain->attributes, ATTR_XMITQ))
               : outlet_for(cluster, true, sender->status.name);
+    bool busy = sender->outlet && !is_free(sender);
+    sender->redirected = busy && sender->outlet != outlet;
+    if (busy)
+        return;
+    sender->status.type = plain ? plain->type : OBJECT_CLUSSDR;
     struct sender *rival = outlet->sender;
     if (rival == sender)
         return;
@@ -242,6 +244,20 @@ static bool adopt_sender(void *context, struct record *record, struct slice byte
     struct sender *sender = sender_for(context, channel);
     sender->ledger.record = record;
     return ledger_read(&sender->ledger, &in);
+}
+
+void sender_claim_outlet(struct sender *sender)
+{
+    const struct outlet *outlet = sender->outlet;
+    TEXT_COPY(sender->ledger.xmitq, outlet->by_cluster_channel ? "" : outlet->via);
+    if (outlet->by_cluster_channel)
+        return;
+    MAP_EACH (other, &sender->cluster->senders, struct sender) {
+        if (other != sender && text_equal(other->ledger.xmitq, outlet->via)) {
+            other->ledger.xmitq[0] = '\0';
+            ledger_save(&other->ledger);
+        }
+    }
 }
 
 /* The channel that numbered a message from a plain transmission queue says so in its record. */
