@@ -7,13 +7,17 @@ enum {
     FULL_REPOSITORY = 2,
     SUSPENDED = 4,
     HAS_CONSUMER = 8,
+    LIMITS_LENGTH = 16,
 };
 
 static void write_content(struct writer *out, const struct fact *fact)
 {
     write_u8(out, (fact->withdrawn ? WITHDRAWN : 0) |
                       (fact->full_repository ? FULL_REPOSITORY : 0) |
-                      (fact->suspended ? SUSPENDED : 0) | (fact->has_consumer ? HAS_CONSUMER : 0));
+                      (fact->suspended ? SUSPENDED : 0) | (fact->has_consumer ? HAS_CONSUMER : 0) |
+                      (fact->limits_length ? LIMITS_LENGTH : 0));
+    if (fact->limits_length)
+        write_u32(out, fact->length_max);
     write_text(out, fact->qmgr);
     write_u64(out, (uint64_t)fact->born_ms);
     write_u64(out, (uint64_t)fact->altered_ms);
@@ -99,6 +103,8 @@ struct fact *fact_read(struct reader *in, int64_t now_ms)
     fact->full_repository = flags & FULL_REPOSITORY;
     fact->suspended = flags & SUSPENDED;
     fact->has_consumer = flags & HAS_CONSUMER;
+    fact->limits_length = flags & LIMITS_LENGTH;
+    fact->length_max = fact->limits_length ? read_u32(in) : 0;
     read_text(in, fact->qmgr, sizeof fact->qmgr);
     fact->born_ms = (int64_t)read_u64(in);
     fact->altered_ms = (int64_t)read_u64(in);

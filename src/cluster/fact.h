@@ -32,6 +32,8 @@ struct fact {
     bool full_repository;
     bool suspended;
     bool has_consumer;
+    bool limits_length; /* a local queue says how long a message it takes: */
+    uint32_t length_max;
     enum object_type type;
     struct attributes *attributes; /* a CLUSRCVR's or a QCLUSTER's */
 

@@ -1,5 +1,6 @@
 #include "cluster/name_set.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
@@ -49,4 +50,11 @@ struct map_pair *map_next_within(const struct map *map, const struct key *prefix
 {
     struct map_pair *pair = map_after(map, previous ? previous->key : prefix->text);
     return pair && text_starts_with(pair->key, prefix->text) ? pair : NULL;
+}
+
+struct number_key key_of_number(uint64_t number)
+{
+    struct number_key key;
+    text_format(key.text, sizeof key.text, "%" PRIx64, number);
+    return key;
 }

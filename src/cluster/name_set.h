@@ -1,6 +1,8 @@
 /* A map that is used only for its keys. Each value is its own key, so MAP_EACH gives the names. */
 #pragma once
 
+#include <stdint.h>
+
 #include "base/map.h"
 
 static inline bool set_has(const struct map *set, const char *name)
@@ -21,6 +23,12 @@ struct key {
 /* The list ends with NULL. Every part is followed by a newline, so a key made from fewer parts is
  * a prefix of those that it selects. */
 struct key key_join(const char *first, ...) __attribute__((sentinel));
+struct number_key {
+    char text[17];
+};
+
+struct number_key key_of_number(uint64_t number);
+
 /* The pair after `previous` (NULL at first) whose key starts with the prefix, or NULL. */
 struct map_pair *map_next_within(const struct map *map, const struct key *prefix,
                                  const struct map_pair *previous);

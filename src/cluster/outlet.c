@@ -60,6 +60,7 @@ static void set_head(struct lane *lane, position head)
 static void refresh(struct lane *lane)
 {
     struct outlet *outlet = lane->outlet;
+    lane->recalled = false;
     bool may_send = !timer_pending(&lane->hold) && !(lane->refusal && lane->in_flight > 0);
     const struct entry *first = may_send ? route_next(lane->route, 0) : NULL;
     set_head(lane, first ? entry_position(first) : 0);

@@ -18,6 +18,7 @@ struct lane {
     uint32_t held_up;    /* messages that have waited through all of those */
     position refused;    /* which message it was */
     struct timer hold;
+    bool recalled; /* since it last changed, so what is left must stay on it */
 };
 
 struct outlet {

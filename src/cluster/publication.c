@@ -90,6 +90,10 @@ static struct fact *queue_fact(const struct cluster *cluster, const struct objec
         own_fact(cluster, alias ? FACT_QMGR_ALIAS : FACT_QUEUE, queue, cluster_name);
     fact->attributes = attributes_convert(queue->attributes, OBJECT_QCLUSTER);
     fact->has_consumer = rescue_has_consumer(cluster, queue);
+    fact->limits_length = queue->queue != NULL;
+    if (fact->limits_length)
+        fact->length_max = (uint32_t)MIN(attr_int(queue->attributes, ATTR_MAXMSGL),
+                                         qmgr_int(cluster->qm, ATTR_MAXMSGL));
     return fact;
 }
 

@@ -1,13 +1,13 @@
 #include "cluster/rescuer.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/random.h"
 #include "base/text.h"
-#include "cluster/outlet.h"
+#include "cluster/recall.h"
 #include "qmgr/body_cache.h"
 #include "qmgr/groups.h"
+#include "qmgr/log.h"
 #include "qmgr/queue.h"
 
 enum {
@@ -25,6 +25,8 @@ struct pass {
     struct queue *queue;
     enum rescue_scope scope;
     struct rescue_targets targets;
+    uint32_t stuck; /* leaving for a target that is away or refusing */
+    uint32_t stuck_routes;
 };
 
 enum step {
@@ -32,17 +34,6 @@ enum step {
     STEP_STAYS,
     STEP_LATER, /* a body or an index is on its way */
 };
-
-struct number_key {
-    char text[17];
-};
-
-static struct number_key number_key(uint64_t number)
-{
-    struct number_key key;
-    text_format(key.text, sizeof key.text, "%" PRIx64, number);
-    return key;
-}
 
 static const struct rescue_target *target_by(const struct pass *pass, const char *channel)
 {
@@ -53,95 +44,70 @@ static const struct rescue_target *target_by(const struct pass *pass, const char
     return NULL;
 }
 
-static bool has_groups(const struct route *route)
-{
-    for (const struct entry *entry = route_next(route, 0); entry;
-         entry = route_next(route, entry_position(entry))) {
-        if (entry->id_hashes[ID_GROUP])
-            return true;
-    }
-    return false;
-}
-
 static struct number_key unit_key(const struct entry *entry)
 {
     uint32_t group = entry->id_hashes[ID_GROUP];
-    return number_key(group ? group : entry_position(entry));
+    return key_of_number(group ? group : entry_position(entry));
 }
 
-static void forget_too_long(struct timer *timer)
+static void give_second_chance(struct timer *timer)
 {
     struct rescuer *rescuer = CONTAINER_OF(timer, struct rescuer, second_chance);
-    set_clear(&rescuer->too_long);
+    set_clear(&rescuer->passed_over);
     rescuer->examined_to = 0;
     rescuer_work_soon(rescuer);
 }
 
+/* False if it has been already. */
+static bool pass_over(const struct pass *pass, struct number_key key)
+{
+    struct rescuer *rescuer = pass->rescuer;
+    if (!timer_pending(&rescuer->second_chance))
+        timer_start(pass->qm->scheduler, &rescuer->second_chance, SECOND_CHANCE_MS,
+                    give_second_chance);
+    return set_add(&rescuer->passed_over, key.text);
+}
+
+static void too_long(const struct pass *pass, const struct entry *entry, const char *target)
+{
+    if (pass_over(pass, unit_key(entry)))
+        qmgr_log_limited(pass->qm, "CVY4011W",
+                         "Queue %s: a message is too long to move to %s, and stays here with the "
+                         "rest of its group or handle. Raise MAXMSGL on that queue manager, its "
+                         "queue or its cluster-receiver.",
+                         pass->rescuer->queue, target);
+}
+
 static void note_if_too_long(const struct pass *pass, const struct lane *lane)
 {
-    if (!lane ||
-        (lane->refusal != MQRC_MSG_TOO_BIG_FOR_Q && lane->refusal != MQRC_MSG_TOO_BIG_FOR_Q_MGR &&
-         lane->refusal != MQRC_MSG_TOO_BIG_FOR_CHANNEL))
+    if (lane->refusal != MQRC_MSG_TOO_BIG_FOR_Q && lane->refusal != MQRC_MSG_TOO_BIG_FOR_Q_MGR &&
+        lane->refusal != MQRC_MSG_TOO_BIG_FOR_CHANNEL)
         return;
     const struct entry *entry = route_next(lane->route, lane->refused - 1);
-    if (entry && entry_position(entry) == lane->refused &&
-        set_add(&pass->rescuer->too_long, unit_key(entry).text))
-        timer_start(pass->qm->scheduler, &pass->rescuer->second_chance, SECOND_CHANCE_MS,
-                    forget_too_long);
+    if (entry && entry_position(entry) == lane->refused)
+        too_long(pass, entry, lane->route->address.qmgr);
 }
 
-/* Merely not knowing of a member, as after a refresh, does not say that it has gone. */
-static bool has_left(const struct repository *repository, const char *channel)
+static void recall_misdirected(struct pass *pass)
 {
-    struct key prefix = key_join(channel, NULL);
-    return map_next_within(&repository->by_channel, &prefix, NULL) &&
-           !repository_channel_owner(repository, channel);
-}
-
-/* A lane delivers in order, so a group is untouched exactly when its first message is still here.
- * The rest of one that has begun to arrive must follow it, unless the target has left the cluster.
- */
-static void recall(const struct pass *pass, struct route *route)
-{
-    if (route->lane && route->lane->in_flight > 0 && has_groups(route))
-        return;
-    const struct cluster *cluster = pass->rescuer->cluster;
-    bool for_good = has_left(&cluster->repository, route->address.via);
-    struct map untouched = {0};
-    position after = 0;
-    for (struct entry *entry; (entry = route_next(route, after));) {
-        struct number_key group = number_key(entry->id_hashes[ID_GROUP]);
-        after = entry_position(entry);
-        if (entry->leads_group)
-            set_add(&untouched, group.text);
-        if (for_good || !entry->id_hashes[ID_GROUP] || set_has(&untouched, group.text)) {
-            route_recall(pass->qm, entry);
-            pass->rescuer->window = 0;
-        }
-    }
-    set_clear(&untouched);
-}
-
-static void recall_misdirected(const struct pass *pass)
-{
-    struct map routes = {0};
-    const struct route *last = NULL;
-    LIST_EACH (entry, &pass->queue->leaving, struct entry, held) {
-        struct route *route = entry->outbound->route;
-        struct key key = key_join(route->address.via, route->address.qmgr, NULL);
-        if (route == last || map_get(&routes, key.text))
-            continue;
-        last = route;
-        route->references++;
-        map_add(&routes, key.text, route);
-    }
-    for (struct route *route; (route = map_take_first(&routes));) {
+    struct rescuer *rescuer = pass->rescuer;
+    bool unpinned = false;
+    for (struct route *next, *route = route_next_rescue(pass->qm, rescuer->queue, NULL); route;
+         route = next) {
         const struct rescue_target *target = target_by(pass, route->address.via);
+        route->references++;
         note_if_too_long(pass, route->lane);
-        if (!target || target->refusing)
-            recall(pass, route);
+        if (!target || target->refusing) {
+            if (recall(rescuer->cluster, route))
+                rescuer->window = 0;
+            pass->stuck += route_load(route);
+            pass->stuck_routes += route_load(route) > 0;
+        }
+        unpinned |= !rescuer->pins_complete && route_carries_bound(route);
+        next = route_next_rescue(pass->qm, rescuer->queue, route);
         route_release(pass->qm, route);
     }
+    rescuer->pins_complete = !unpinned;
 }
 
 /* `affinity` 0 takes them in turn. */
@@ -168,18 +134,37 @@ static void clear_pins(struct rescuer *rescuer)
         free(map_take_first(&rescuer->pins));
 }
 
-/* A handle's messages keep to the instance that they began with, while it can be reached. */
+static bool still_leaving_by(const struct pass *pass, const char *channel)
+{
+    for (const struct route *route = NULL;
+         (route = route_next_rescue(pass->qm, pass->rescuer->queue, route));) {
+        if (text_equal(route->address.via, channel) && route_load(route) > 0)
+            return true;
+    }
+    return false;
+}
+
+/* A handle's messages keep to the instance that they began with, while it can take them or earlier
+ * ones may yet come back from it. */
 static const struct rescue_target *pinned(const struct pass *pass, uint64_t binding_id)
 {
-    struct map *pins = &pass->rescuer->pins;
-    struct number_key key = number_key(binding_id);
+    struct rescuer *rescuer = pass->rescuer;
+    struct map *pins = &rescuer->pins;
+    struct number_key key = key_of_number(binding_id);
     const char *channel = map_get(pins, key.text);
     const struct rescue_target *target = channel ? target_by(pass, channel) : NULL;
     if (target)
         return target->refusing ? NULL : target;
+    if (channel && still_leaving_by(pass, channel))
+        return NULL;
     free(map_remove(pins, key.text));
-    if (pins->count == PINS_MAX)
-        clear_pins(pass->rescuer);
+    if (pins->count == PINS_MAX) {
+        clear_pins(rescuer);
+        rescuer->pins_complete = false;
+        rescuer->situation = 0;
+        rescuer_work_soon(rescuer);
+        return NULL;
+    }
     target = pick(pass, binding_id | 1);
     if (target)
         map_add(pins, key.text, memory_copy_text(target->address.via));
@@ -211,65 +196,88 @@ static enum step check_member(const struct pass *pass, struct entry *member)
     return wholeness == GROUP_WHOLE ? STEP_MOVED : STEP_STAYS;
 }
 
-/* Part of a group never moves, since the rest may yet arrive here. Groups whose ids share a hash
- * move or stay as one. Sets *first to the earliest of what would move. */
-static enum step check(const struct pass *pass, struct entry *entry, struct entry **first)
+/* Part of a group never moves, since the rest may yet arrive here, and nor does one that the
+ * target would take only part of. Groups whose ids share a hash move or stay as one. */
+static bool group_may_move(const struct pass *pass, struct entry *first,
+                           const struct rescue_target *target)
 {
-    uint32_t hash = entry->id_hashes[ID_GROUP];
-    enum step step = check_member(pass, entry);
-    *first = entry;
-    if (step != STEP_MOVED || !hash)
-        return step;
     bool later = false;
-    *first = next_in_group(pass, hash, 0, &later);
-    for (struct entry *member = *first; member && step == STEP_MOVED;
-         member = next_in_group(pass, hash, entry_position(member), &later))
-        step = check_member(pass, member);
-    return later ? STEP_LATER : step;
+    for (struct entry *member = first; member;
+         member = next_in_group(pass, first->id_hashes[ID_GROUP], entry_position(member), &later)) {
+        const struct part *part = entry_part(member);
+        if (part && (uint32_t)part->length > target->length_max) {
+            too_long(pass, first, target->address.qmgr);
+            return false;
+        }
+        /* Or each of its members would walk it again. */
+        if (check_member(pass, member) != STEP_MOVED) {
+            pass_over(pass, unit_key(first));
+            return false;
+        }
+    }
+    return true;
 }
 
-static enum step examine(const struct pass *pass, struct entry *entry)
+static bool is_passed_over(const struct pass *pass, struct number_key key)
 {
-    uint32_t group = entry->id_hashes[ID_GROUP];
-    enum step step = check(pass, entry, &entry);
-    if (step != STEP_MOVED)
-        return step;
+    return set_has(&pass->rescuer->passed_over, key.text);
+}
 
-    struct map *too_long = &pass->rescuer->too_long;
-    bool stays = too_long->count > 0 && set_has(too_long, unit_key(entry).text);
-    uint64_t binding_id = group;
-    if (entry->binding == BINDING_ON_OPEN) {
-        struct message message;
-        const struct blob *body = body_of(pass->qm, entry, true);
-        if (!body)
-            return STEP_LATER;
-        message_decode(blob_slice(body), &message);
-        binding_id = message.binding_id;
-        /* The handle's later messages must not overtake it. */
-        if (stays)
-            set_add(too_long, number_key(binding_id).text);
-        stays = set_has(too_long, number_key(binding_id).text);
-    }
-    if (stays)
+/* `first` is a message in no group, or the earliest of one. `binding_id` is 0 unless it was bound
+ * on open. */
+static enum step move(const struct pass *pass, struct entry *first, uint64_t binding_id)
+{
+    uint32_t group = first->id_hashes[ID_GROUP];
+    if (is_passed_over(pass, unit_key(first)) || is_passed_over(pass, key_of_number(binding_id)))
         return STEP_STAYS;
-    const struct rescue_target *target = binding_id ? pinned(pass, binding_id) : pick(pass, 0);
-    if (!target)
+    const struct rescue_target *target = binding_id ? pinned(pass, binding_id) : pick(pass, group);
+    if (!target || (group && !group_may_move(pass, first, target)))
         return STEP_STAYS;
-
-    entry->leads_group = group != 0;
-    route_leave_by(pass->qm, entry, &target->address);
+    first->leads_group = group != 0;
+    route_leave_by(pass->qm, first, &target->address);
     bool later = false;
     for (struct entry *member; group && (member = next_in_group(pass, group, 0, &later));)
         route_leave_by(pass->qm, member, &target->address);
     return STEP_MOVED;
 }
 
+static enum step examine(const struct pass *pass, struct entry *entry)
+{
+    uint32_t group = entry->id_hashes[ID_GROUP];
+    enum step step = check_member(pass, entry);
+    if (step != STEP_MOVED)
+        return step;
+    bool later = false;
+    struct entry *first = group ? next_in_group(pass, group, 0, &later) : entry;
+    if (later)
+        return STEP_LATER;
+    if (first->binding != BINDING_ON_OPEN)
+        return move(pass, first, 0);
+    if (!pass->rescuer->pins_complete)
+        return STEP_STAYS;
+    const struct blob *body = body_of(pass->qm, first, true);
+    if (!body)
+        return STEP_LATER;
+    struct message message;
+    message_decode(blob_slice(body), &message);
+    step = move(pass, first, message.binding_id);
+    /* The handle's later messages must not overtake it. */
+    if (step == STEP_STAYS && message.binding_id && is_passed_over(pass, unit_key(first)))
+        pass_over(pass, key_of_number(message.binding_id));
+    return step;
+}
+
+static uint32_t moving(const struct pass *pass)
+{
+    return pass->queue->status.leaving - pass->stuck;
+}
+
 static void send_more(const struct pass *pass)
 {
     struct rescuer *rescuer = pass->rescuer;
-    if (pass->queue->status.leaving <= rescuer->window / 2)
+    if (moving(pass) <= rescuer->window / 2)
         rescuer->window = MAX(WINDOW_FIRST, MIN(rescuer->window * 2, WINDOW_MAX));
-    for (int done = 0; pass->queue->status.leaving < rescuer->window; done++) {
+    for (int done = 0; moving(pass) < rescuer->window; done++) {
         struct entry *entry = queue_next(pass->queue, rescuer->examined_to);
         if (!entry)
             return;
@@ -286,7 +294,8 @@ static void send_more(const struct pass *pass)
 
 static uint64_t situation_of(const struct pass *pass)
 {
-    uint64_t situation = 1 + (uint64_t)pass->scope;
+    uint64_t situation = 1 + (uint64_t)pass->scope + 4 * (uint64_t)pass->rescuer->pins_complete +
+                         8 * (uint64_t)pass->stuck_routes;
     for (size_t i = 0; i < pass->targets.count; i++) {
         const struct rescue_target *target = &pass->targets.list[i];
         situation = affinity_score(situation + target->preferred + 2 * (uint64_t)target->refusing,
@@ -302,7 +311,10 @@ static void work(struct timer *timer)
     const struct object *object = object_find_type(cluster->qm, OBJECT_QLOCAL, rescuer->queue);
     if (!object)
         return;
-    struct pass pass = {rescuer, cluster->qm, object->queue, rescuer_scope(rescuer, object), {0}};
+    struct pass pass = {.rescuer = rescuer,
+                        .qm = cluster->qm,
+                        .queue = object->queue,
+                        .scope = rescuer_scope(rescuer, object)};
     if (pass.scope != SCOPE_NONE && !cluster->stopping)
         pass.targets = workload_rescue_targets(cluster, rescuer->queue, rescuer->draining);
     recall_misdirected(&pass);
@@ -335,7 +347,7 @@ void rescuer_free(struct rescuer *rescuer)
     timer_stop(&rescuer->work);
 
     timer_stop(&rescuer->second_chance);
-    set_clear(&rescuer->too_long);
+    set_clear(&rescuer->passed_over);
     clear_pins(rescuer);
     free(rescuer);
 }

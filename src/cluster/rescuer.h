@@ -22,8 +22,11 @@ struct rescuer {
     uint32_t window;    /* how many may be leaving; it grows while the target takes them */
 
     uint64_t turns;
-    struct map pins;     /* which channel each handle's messages take */
-    struct map too_long; /* messages, groups and handles that stay, so that others can pass */
+    struct map pins; /* which channel each handle's messages take */
+    /* Every bound message that is leaving has its pin. If not, as after a restart, no other leaves
+     * until those are settled, since it might overtake one. */
+    bool pins_complete;
+    struct map passed_over; /* messages, groups and handles that stay, so that others can pass */
     struct timer second_chance;
 };
 

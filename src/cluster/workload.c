@@ -327,6 +327,14 @@ bool workload_choose_again(struct cluster *cluster, const struct address *stuck,
            !text_equal(placement->address.via, stuck->via);
 }
 
+static uint32_t length_max(const struct candidate *candidate)
+{
+    const struct fact *instance = candidate->instance;
+    uint32_t channel = (uint32_t)channel_int(candidate, ATTR_MAXMSGL);
+    return MIN(channel ? channel : UINT32_MAX,
+               instance->limits_length ? instance->length_max : UINT32_MAX);
+}
+
 struct rescue_targets workload_rescue_targets(struct cluster *cluster, const char *queue,
                                               bool draining)
 {
@@ -346,6 +354,7 @@ struct rescue_targets workload_rescue_targets(struct cluster *cluster, const cha
             .address = address_of(&contest, candidate),
             .preferred = candidate->verdict == VERDICT_IN,
             .refusing = health(&contest, candidate) == HEALTH_REFUSING,
+            .length_max = length_max(candidate),
         };
         targets.preferred += candidate->verdict == VERDICT_IN;
     }

@@ -27,6 +27,7 @@ struct rescue_target {
     struct address address;
     bool preferred; /* the workload choice would use it now */
     bool refusing;
+    uint32_t length_max; /* as far as the cluster knows */
 };
 
 struct rescue_targets {

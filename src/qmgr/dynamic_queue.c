@@ -70,8 +70,7 @@ enum reason dynamic_queue_delete(struct qmgr *qm, const struct identity *identit
     if (!handle->created_queue &&
         !authority_check(qm, identity, PROFILE_QUEUE, queue->object->name, RIGHT_DELETE))
         return MQRC_NOT_AUTHORIZED;
-    if (queue->status.uncommitted > 0 ||
-        (!purge && queue->status.depth + queue->status.damaged > 0))
+    if (queue_has_unsettled(queue) || (!purge && queue->status.depth + queue->status.damaged > 0))
         return MQRC_Q_NOT_EMPTY;
     object_destroy(qm, queue->object);
     return MQRC_NONE;

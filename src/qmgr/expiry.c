@@ -71,6 +71,18 @@ static void sweep_on(struct waiter *sweeper)
     waiters_yield(queue, sweeper);
 }
 
+/* The rest of a group may wait for its target for ever. */
+static void sweep_leaving(struct queue *queue)
+{
+    enum expiry_outcome outcome = EXPIRY_KEPT;
+    LIST_EACH (entry, &queue->leaving, struct entry, held) {
+        if (outcome != EXPIRY_LATER)
+            outcome = entry_expired(queue->qm, entry) ? expiry_drop(entry) : EXPIRY_KEPT;
+        if (outcome != EXPIRY_DROPPED)
+            queue->earliest_expiry_ms = MIN(queue->earliest_expiry_ms, entry->expires_ms);
+    }
+}
+
 static void sweep(struct timer *timer)
 {
     struct queue *queue = CONTAINER_OF(timer, struct queue, sweep);
@@ -83,6 +95,8 @@ static void sweep(struct timer *timer)
     queue->sweeping = true;
     queue->swept_to = 0;
     queue->earliest_expiry_ms = NEVER;
+    if (!queue->qm->closing)
+        sweep_leaving(queue);
     queue->sweeper.retry = sweep_on;
     sweep_on(&queue->sweeper);
 }

@@ -168,7 +168,7 @@ static bool is_needed(const struct object *object)
 enum reason object_delete(struct qmgr *qm, struct object *object, bool purge)
 {
     if (is_needed(object) || is_open(object) || is_running(qm, object) ||
-        (object->queue && object->queue->status.uncommitted > 0))
+        (object->queue && queue_has_unsettled(object->queue)))
         return MQRC_OBJECT_IN_USE;
     if (holds_messages(object) && !purge)
         return MQRC_Q_NOT_EMPTY;
@@ -182,7 +182,7 @@ enum reason object_clear(struct qmgr *qm, struct object *object)
 {
     (void)qm;
     REQUIRE(object->queue != NULL);
-    if (is_open(object) || object->queue->status.uncommitted > 0)
+    if (is_open(object) || queue_has_unsettled(object->queue))
         return MQRC_OBJECT_IN_USE;
     queue_purge(object->queue);
     return MQRC_NONE;

@@ -107,8 +107,8 @@ static void leave_order(struct entry *entry)
     groups_remove(queue, entry);
     if (entry->is_outbound)
         route_remove(queue->qm, entry->outbound);
-    /* Its body may be on the way for a get that must now look for another. */
-    waiters_resume(queue);
+    /* Its body may be on the way for a get, or a rescue, that must now look for another. */
+    queue_loaded(queue);
 }
 
 static void enter_state(struct entry *entry)
@@ -119,6 +119,7 @@ static void enter_state(struct entry *entry)
     } else if (entry->state == ENTRY_LEAVING) {
         list_append(&entry->queue->leaving, &entry->held);
         route_add(entry->queue->qm, entry->outbound);
+        expiry_watch(entry->queue, entry);
     } else if (entry->state == ENTRY_DAMAGED) {
         list_append(&entry->queue->damaged, &entry->held);
     }
@@ -205,8 +206,18 @@ void queue_set_aside(struct entry *entry)
     entry_save(queue->qm, entry);
 }
 
+bool queue_has_unsettled(const struct queue *queue)
+{
+    uint32_t unsent = 0;
+    LIST_EACH (entry, &queue->leaving, struct entry, held)
+        unsent++;
+    return queue->status.uncommitted > unsent;
+}
+
 void queue_purge(struct queue *queue)
 {
+    LIST_EACH (entry, &queue->leaving, struct entry, held)
+        queue_discard(entry);
     for (struct entry *entry; (entry = entry_of(tree_first(&queue->available)));)
         queue_discard(entry);
     LIST_EACH (entry, &queue->damaged, struct entry, held)

@@ -44,6 +44,8 @@ void queue_delete(struct queue *queue);
 void queue_free_if_unused(struct queue *queue);
 /* Frees it with its available and damaged entries, and leaves the log alone. */
 void queue_free(struct queue *queue);
+/* Whether a unit of work or a channel holds one of its messages, which a purge would leave. */
+bool queue_has_unsettled(const struct queue *queue);
 void queue_purge(struct queue *queue);
 bool queue_transmits(const struct queue *queue);
 /* A body or an index that somebody may be waiting for has come. */

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "qmgr/queue.h"
 #include "qmgr/router.h"
 
@@ -26,11 +27,12 @@ static struct route_key key_of(const struct address *address)
     struct route_key key;
     char *end = key.text;
     *end++ = (char)('0' + kind_of(address));
-    end = stpcpy(end, address->via);
+    /* One queue's rescues are next to each other. */
+    end = stpcpy(end, address->rescue ? address->queue : address->via);
     *end++ = '\n';
     end = stpcpy(end, address->qmgr);
     *end++ = '\n';
-    stpcpy(end, address->queue);
+    stpcpy(end, address->rescue ? address->via : address->queue);
     return key;
 }
 
@@ -56,6 +58,15 @@ void address_read(struct reader *in, struct address *address)
 struct route *route_find(const struct qmgr *qm, const struct address *address)
 {
     return map_get(&qm->routes, key_of(address).text);
+}
+
+struct route *route_next_rescue(const struct qmgr *qm, const char *queue, const struct route *after)
+{
+    struct address before_all = {.by_cluster_channel = true, .rescue = true};
+    TEXT_COPY(before_all.queue, queue);
+    struct route *next =
+        map_value(map_after(&qm->routes, key_of(after ? &after->address : &before_all).text));
+    return next && next->address.rescue && text_equal(next->address.queue, queue) ? next : NULL;
 }
 
 struct route *route_get(struct qmgr *qm, const struct address *address)

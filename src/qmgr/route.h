@@ -26,6 +26,9 @@ void address_read(struct reader *in, struct address *address);
 
 /* NULL if there is none. */
 struct route *route_find(const struct qmgr *qm, const struct address *address);
+/* Walks the routes by which a queue's messages are being rescued. `after` is NULL at first. */
+struct route *route_next_rescue(const struct qmgr *qm, const char *queue,
+                                const struct route *after);
 /* Returns a reference. A route lasts while an entry, or the router, holds one. */
 struct route *route_get(struct qmgr *qm, const struct address *address);
 void route_release(struct qmgr *qm, struct route *route);

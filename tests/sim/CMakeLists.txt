@@ -44,5 +44,5 @@ plant_bug(resend_in_doubt cluster/ledger.c
   "theirs.tag == ledger->tag && sequence <= theirs.sequence" "false")
 plant_bug(reallocate_in_doubt cluster/sender.c
   "sender->failed = true;" "sender->failed = true; ledger_resolve(&sender->ledger, false);")
-plant_bug(recall_part_of_a_group cluster/rescuer.c
+plant_bug(recall_part_of_a_group cluster/recall.c
   "set_has(&untouched, group.text)" "true")
