@@ -11,6 +11,7 @@
 #include "cluster/reallocation.h"
 #include "cluster/rescue.h"
 #include "cluster/sender.h"
+#include "qmgr/log.h"
 
 enum {
     CLUSTERS_MAX = 512,
@@ -104,6 +105,11 @@ static void state_roles(struct exchange *exchange, bool always, bool start_over)
     const struct map *full_in = &exchange->session->cluster->full_in;
     struct map names = {0};
     channel_clusters(exchange->session, &names);
+    if (names.count > CLUSTERS_MAX)
+        qmgr_log_limited(exchange->session->cluster->qm, "CVY4026E",
+                         "Channel %s is in %zu clusters, and carries only the last %d by name. "
+                         "Give the others a channel of their own.",
+                         exchange->session->channel, names.count, CLUSTERS_MAX);
     while (names.count > CLUSTERS_MAX)
         free(map_take_first(&names));
     set_roles(exchange, true, &names, full_in);
@@ -166,8 +172,15 @@ static bool may_learn(const struct exchange *exchange, const struct fact *fact, 
 {
     const struct session *session = exchange->session;
     const struct footing *footing = shared_footing(exchange, fact->cluster);
-    if (!footing || (!held && session->cluster->repository.by_owner.count >= FACTS_MAX))
+    if (!footing)
         return false;
+    if (!held && session->cluster->repository.by_owner.count >= FACTS_MAX) {
+        qmgr_log_limited(session->cluster->qm, "CVY4027E",
+                         "The repository is full, with %d records, so %s of %s in cluster %s is "
+                         "ignored. Advertise fewer queues, or split the cluster.",
+                         FACTS_MAX, fact->name, fact->qmgr, fact->cluster);
+        return false;
+    }
     if (footing->full_there)
         return true;
     return text_equal(fact->qmid, session->partner.qmid) &&
