@@ -56,6 +56,7 @@ struct cluster {
     struct map senders;
     struct timer review;
     struct list receivers;
+    struct map receivers_by_qmid; /* lists */
     struct map receiver_positions;
 };
 

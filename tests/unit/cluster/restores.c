@@ -172,6 +172,25 @@ TEST(a_copy_of_a_sender_is_refused_beside_its_original)
     expect_depth(a, "Q", 0);
 }
 
+TEST(a_copy_that_gives_up_does_not_oust_a_slow_original)
+{
+    send_to_a("Q", 1);
+    struct machine *copy = start_copy(s, back_up_waiting("A", MQOO_OUTPUT));
+    pass(SECONDS(30));
+    a->log.length = 0;
+    machine_freeze(s, true);
+    run(copy, "STOP CHANNEL(TO.A)");
+    run(copy, "START CHANNEL(TO.A)");
+    struct machine *another = start_copy(s, member_back_up(copy));
+    world_settle(world);
+    machine_crash(copy);
+    pass(100);
+    machine_freeze(s, false);
+    pass(SECONDS(5));
+    expect_not_logged(a, "a new connection has taken its place");
+    expect_logged(another, "another running copy of S");
+}
+
 TEST(a_copy_of_a_receiver_gets_nothing_that_the_original_had)
 {
     struct user *user = open_at(s, "Q", "A", MQOO_OUTPUT);
@@ -227,6 +246,7 @@ int main(void)
         IN_A_CLUSTER(a_restored_member_corrects_what_the_cluster_holds_of_it),
         IN_A_CLUSTER(a_restored_full_repository_brings_back_nothing_stale),
         IN_A_CLUSTER(a_copy_of_a_sender_is_refused_beside_its_original),
+        IN_A_CLUSTER(a_copy_that_gives_up_does_not_oust_a_slow_original),
         IN_A_CLUSTER(a_copy_of_a_receiver_gets_nothing_that_the_original_had),
         IN_A_CLUSTER(a_copy_of_a_full_repository_does_not_set_off_a_storm),
         IN_A_CLUSTER(message_ids_stay_unique_after_a_restore),
