@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "qmgr/authority.h"
+#include "qmgr/log.h"
 #include "qmgr/queue.h"
 
 enum {
@@ -30,6 +31,21 @@ static bool hides_cluster_name(struct qmgr *qm, const char *name)
     return router && (router->describe_queue(router, name) || router->knows_qmgr(router, name));
 }
 
+/* Commands need a reply queue, so an administrator always gets a temporary one. */
+static enum reason check_room(struct qmgr *qm, const struct identity *identity,
+                              const struct attributes *model)
+{
+    if (!identity->administrator && qm->objects[CLASS_QUEUE].count >= DYNAMIC_QUEUES_UNTIL) {
+        qmgr_log_limited(qm, "CVY2015E",
+                         "User %s was refused a dynamic queue, because there are %d queues "
+                         "already. Delete those that are no longer used.",
+                         identity->user, DYNAMIC_QUEUES_UNTIL);
+        return MQRC_RESOURCE_PROBLEM;
+    }
+    bool stored = attr_int(model, ATTR_DEFTYPE) == MQQDT_PERMANENT_DYNAMIC;
+    return stored && !store_has_room(qm->store) ? MQRC_Q_SPACE_NOT_AVAILABLE : MQRC_NONE;
+}
+
 enum reason dynamic_queue_create(struct qmgr *qm, const struct identity *identity,
                                  struct mqi_object *object, struct destination *destination)
 {
@@ -41,6 +57,9 @@ enum reason dynamic_queue_create(struct qmgr *qm, const struct identity *identit
         return MQRC_OBJECT_ALREADY_EXISTS;
 
     const struct attributes *model = destination->local->attributes;
+    enum reason reason = check_room(qm, identity, model);
+    if (reason != MQRC_NONE)
+        return reason;
     struct attributes *attributes = attributes_convert(model, OBJECT_QLOCAL);
     attr_set_int(attributes, ATTR_DEFTYPE, attr_int(model, ATTR_DEFTYPE));
     object_define(qm, name, attributes, false);

@@ -3,6 +3,10 @@
 
 #include "qmgr/handle.h"
 
+enum {
+    DYNAMIC_QUEUES_UNTIL = 200 * 1000 /* queues of all kinds */
+};
+
 /* Makes the queue, and points `object` and `destination` at it instead of the model. */
 enum reason dynamic_queue_create(struct qmgr *qm, const struct identity *identity,
                                  struct mqi_object *object, struct destination *destination);

@@ -156,18 +156,22 @@ static bool create_if_absent(const struct store_config *config, struct inventory
     return built && inventory_take(inventory, config->disk, error);
 }
 
-static void forget(void *context, struct store_item *item)
+static void forget_all(struct store *store, struct list *items)
 {
-    struct store *store = context;
-    list_remove(&item->node);
-    store->owner.forget(store->owner.context, item);
+    LIST_EACH (item, items, struct store_item, node) {
+        list_remove(&item->node);
+        store->owner.forget(store->owner.context, item);
+    }
 }
 
 static void give_up(struct recovery *recovery, struct error *error)
 {
+    struct store *store = recovery->store;
     for (struct store_item *item; (item = item_table_take(&recovery->items));)
-        forget(recovery->store, item);
-    store_each_item(recovery->store, forget, recovery->store);
+        store->owner.forget(store->owner.context, item);
+    forget_all(store, &store->bodiless);
+    for (size_t i = 0; i < store->segments.count; i++)
+        forget_all(store, &store->segments.at[i]->items);
     store_free(recovery->store);
     recovery->store = NULL;
     struct error cause = *error;

@@ -54,25 +54,6 @@ void store_free(struct store *store)
     free(store);
 }
 
-static void visit_saved(struct list *items, void (*visit)(void *, struct store_item *),
-                        void *context)
-{
-    LIST_EACH (item, items, struct store_item, node)
-        if (item->described_in || item->flags & ITEM_DIRTY)
-            visit(context, item);
-}
-
-void store_each_item(struct store *store, void (*visit)(void *context, struct store_item *item),
-                     void *context)
-{
-    visit_saved(&store->bodiless, visit, context);
-    for (size_t i = 0; i < store->segments.count; i++)
-        visit_saved(&store->segments.at[i]->items, visit, context);
-    visit_saved(&store->sweeping, visit, context);
-    visit_saved(&store->moving, visit, context);
-    visit_saved(&store->dirty, visit, context);
-}
-
 bool store_was_restored(const struct store *store)
 {
     return store->last.flags & FRAME_RESTORED;
@@ -119,6 +100,11 @@ bool store_borrow_for_body(struct store *store, struct store_item *item, struct 
         return false;
     give_body(store, item, body);
     return true;
+}
+
+bool store_has_room(struct store *store)
+{
+    return space_admit(store, 0);
 }
 
 bool store_has_body(const struct store_item *item)

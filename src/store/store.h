@@ -3,8 +3,8 @@
  *
  * Changes gather in a batch, and a batch reaches the disk whole or not at all. Only store_pump
  * seals one, so all that happens between two calls of it is atomic, and batches become durable
- * in order. No callback runs inside any function but store_open, store_pump, store_each_item and
- * the disk's completions. */
+ * in order. No callback runs inside any function but store_open, store_pump and the disk's
+ * completions. */
 #pragma once
 
 #include "base/blob.h"
@@ -67,9 +67,6 @@ struct store_config {
 /* Recovers, or creates. It blocks on the disk. All that it recovered is durable when it returns.
  * On failure every restored item has been forgotten. */
 struct store *store_open(const struct store_config *config, struct error *error);
-/* Visits every saved item. The visitor must not change the store. */
-void store_each_item(struct store *store, void (*visit)(void *context, struct store_item *item),
-                     void *context);
 /* Frees at any moment, as a crash would, once the disk is idle or abandoned. It calls nothing
  * back and touches no item, waiter or read, so those may be freed already. */
 void store_free(struct store *store);
@@ -89,6 +86,8 @@ bool store_put_body(struct store *store, struct store_item *item, struct blob *b
 /* The same for a small body that removing another depends on. It may use the part of the reserve
  * that is kept for reclaiming. */
 bool store_borrow_for_body(struct store *store, struct store_item *item, struct blob *body);
+/* Whether the reserve is whole, so that an item which is not essential may be added. */
+bool store_has_room(struct store *store);
 bool store_has_body(const struct store_item *item);
 uint32_t store_body_length(const struct store_item *item);
 /* The item is new or has changed. Cheap to repeat: it is described once for each batch. */
