@@ -122,9 +122,9 @@ static enum reason resolve_other_object(struct mqi_call *call, struct destinatio
 
 static enum reason claim_input(const struct handle *handle, bool *exclusive)
 {
-    if (!(handle->options & MQOO_ANY_INPUT))
-        return MQRC_NONE;
     const struct object *local = handle->destination.local;
+    if (!local || !(handle->options & MQOO_ANY_INPUT))
+        return MQRC_NONE;
     *exclusive = (handle->options & MQOO_INPUT_EXCLUSIVE) ||
                  attr_int(local->attributes, ATTR_SHARE) != MQQA_SHAREABLE ||
                  ((handle->options & MQOO_INPUT_AS_Q_DEF) &&

@@ -86,14 +86,13 @@ static size_t receive(struct link_handler *handler, struct slice input)
 {
     struct peer_link *peer = of_handler(handler);
     size_t taken = 0;
+    enum peer_decoding decoding = PEER_DECODED;
     peer->receiving = true;
     while (peer->session && !timer_pending(&peer->overflow)) {
         struct frame frame;
         size_t length = 0;
-        enum peer_decoding decoding =
+        decoding =
             peer_frame_read(slice_of(input.bytes + taken, input.length - taken), &frame, &length);
-        if (decoding == PEER_MALFORMED)
-            abort_link(peer, "it sent a malformed frame");
         if (decoding != PEER_DECODED)
             break;
         taken += length;
@@ -103,6 +102,8 @@ static size_t receive(struct link_handler *handler, struct slice input)
     peer->receiving = false;
     if (!peer->session)
         free(peer);
+    else if (decoding == PEER_MALFORMED)
+        abort_link(peer, "it sent a malformed frame");
     return taken;
 }
 

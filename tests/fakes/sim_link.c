@@ -63,7 +63,7 @@ static void end_toward(struct endpoint *endpoint, const char *cause)
     act_after_travel(endpoint);
 }
 
-void endpoint_close(struct endpoint *endpoint)
+static void shut(struct endpoint *endpoint)
 {
     transmit(endpoint);
     if (endpoint->other)
@@ -73,11 +73,15 @@ void endpoint_close(struct endpoint *endpoint)
     writer_free(&endpoint->link.output);
     writer_free(&endpoint->arriving);
     endpoint->link.handler = NULL;
+    endpoint->given_up = true;
+}
+
+void endpoint_close(struct endpoint *endpoint)
+{
+    shut(endpoint);
     /* In the middle of its own event, that frees it: the handler is still reading `received`. */
-    if (endpoint->acting) {
-        endpoint->given_up = true;
+    if (endpoint->acting)
         return;
-    }
     writer_free(&endpoint->received);
     free(endpoint);
 }
@@ -205,7 +209,7 @@ static void notice_end(struct endpoint *endpoint)
     endpoint->closed = true;
     if (!handler)
         return;
-    endpoint_close(endpoint);
+    shut(endpoint);
     handler->closed(handler, endpoint->ending);
 }
 
