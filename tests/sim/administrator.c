@@ -87,21 +87,36 @@ static void command_channel(struct member *member, size_t target, const char *ve
         member_command(member, "%s CHANNEL(TO.%s) %s", verb,
                        member->sim->members[target].machine->name, rest);
     else
-        member_command(member, "%s CHANNEL(PLAIN) %s", verb, rest);
+        member_command(member, "%s CHANNEL(PLAIN%zu) %s", verb, target - member->sim->member_count,
+                       rest);
 }
 
 static void start_stopped_channels(struct member *member)
 {
-    for (size_t target = 0; target <= MEMBERS_MAX; target++) {
+    for (size_t target = 0; target < ARRAY_LENGTH(member->channel_was_stopped); target++) {
         if (member->channel_was_stopped[target])
             command_channel(member, target, "START", "");
     }
 }
 
+/* The two plain senders share a transmission queue, and take it over from each other. */
+static void swap_plain_channels(struct member *member)
+{
+    size_t first = member->sim->member_count;
+    size_t stopped = sim_below(member->sim, PLAIN_CHANNELS);
+    member->channel_was_stopped[first] = member->channel_was_stopped[first + 1] = true;
+    command_channel(member, first + stopped, "STOP", "");
+    command_channel(member, first + 1 - stopped, "START", "");
+}
+
 static void stop_or_start_channel(struct member *member)
 {
     struct sim *sim = member->sim;
-    size_t target = sim_below(sim, sim->member_count + 1);
+    if (member == &sim->members[0] && sim_one_in(sim, 2)) {
+        swap_plain_channels(member);
+        return;
+    }
+    size_t target = sim_below(sim, sim->member_count + PLAIN_CHANNELS);
     if (sim_one_in(sim, 2)) {
         start_stopped_channels(member);
         return;

@@ -32,7 +32,7 @@ static void choose_hosts(struct sim *sim)
         for (uint64_t instances = 2 + sim_below(sim, 2); instances > 0; instances--)
             sim_any_member(sim)->hosts[queue] = true;
     }
-    sim->members[1].hosts[QUEUE_PLAIN] = true; /* the plain channel leads there */
+    sim->members[1].hosts[QUEUE_PLAIN] = true; /* the plain channels lead there */
 }
 
 static void define_queues(struct member *member)
@@ -71,16 +71,17 @@ static void define_channels(struct member *member, size_t index)
                    50 + (int)sim_below(sim, 500), sim_one_in(sim, 3) ? 1 : 6000);
     member_command(member, "DEFINE CHANNEL(TO.%s) CHLTYPE(CLUSSDR) CONNAME('%s') CLUSTER(C)",
                    repository->name, repository->address);
-    if (index == 1)
-        member_command(member, "DEFINE CHANNEL(PLAIN) CHLTYPE(RCVR) MRTMR(200)");
+    for (int plain = 0; index == 1 && plain < PLAIN_CHANNELS; plain++)
+        member_command(member, "DEFINE CHANNEL(PLAIN%d) CHLTYPE(RCVR) MRTMR(200)", plain);
     if (index != 0)
         return;
     member_command(member, "DEFINE QLOCAL(XMITQ) USAGE(XMITQ) MAXDEPTH(100000)");
     member_command(member, "DEFINE QREMOTE(ONWARD) RNAME(PLAIN) RQMNAME(%s) XMITQ(XMITQ)",
                    repository->name);
-    member_command(member, "DEFINE CHANNEL(PLAIN) CHLTYPE(SDR) CONNAME('%s') XMITQ(XMITQ)",
-                   repository->address);
-    member_command(member, "START CHANNEL(PLAIN)");
+    for (int plain = 0; plain < PLAIN_CHANNELS; plain++)
+        member_command(member, "DEFINE CHANNEL(PLAIN%d) CHLTYPE(SDR) CONNAME('%s') XMITQ(XMITQ)",
+                       plain, repository->address);
+    member_command(member, "START CHANNEL(PLAIN0)");
 }
 
 static void build_cluster(struct sim *sim)

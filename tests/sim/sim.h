@@ -8,6 +8,7 @@ enum {
     MEMBERS_MIN = 3,
     MEMBERS_MAX = 8,
     FULL_REPOSITORIES = 2,
+    PLAIN_CHANNELS = 2,
 };
 
 enum queue_kind {
@@ -73,7 +74,7 @@ struct member {
     struct sim *sim;
     struct machine *machine;
     bool hosts[QUEUE_KINDS];
-    bool channel_was_stopped[MEMBERS_MAX + 1]; /* by its target; the last is the plain channel */
+    bool channel_was_stopped[MEMBERS_MAX + PLAIN_CHANNELS]; /* by target, then the plain ones */
     struct timer restart;
     struct timer thaw;
     struct timer free_space;
