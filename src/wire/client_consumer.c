@@ -134,6 +134,8 @@ static void deliver(struct conversation *conversation, struct consumer *consumer
     struct consumers *consumers = &conversation->consumers;
     withdraw(consumers, consumer);
     consumers->idle = false;
+    consumers->unseen = (struct unseen_message){true, (get->options & MQGMO_SYNCPOINT) != 0,
+                                                conversation_qmgr(conversation)->scheduler->now_ms};
     consumer->last_global_index = ++consumers->sent;
     consumer->index++;
     if (is_listener(consumer)) {
@@ -283,7 +285,7 @@ void consumers_serve(struct conversation *conversation)
     struct consumers *consumers = &conversation->consumers;
     if (is_taking(consumers))
         return;
-    if (conversation->client->service->quiescing) {
+    if (client_link_parting(conversation->client)) {
         if (consumers->receiver)
             report_failure(conversation, consumers->receiver, MQRC_CONNECTION_QUIESCING);
     } else if (consumers->receiver) {
@@ -344,6 +346,7 @@ static void note_request(struct consumers *consumers, struct consumer *consumer,
     if (!(request.flags & FAP_REQUEST_SELECTS))
         request.selection = consumer->request.selection;
     consumer->request = request;
+    consumers->unseen.pending &= request.global_index != consumers->sent;
     if ((request.flags & FAP_REQUEST_IDLE) && request.global_index == consumers->sent)
         consumers->idle = true;
     if (consumer->index > 0 && (int32_t)(request.global_index - consumer->last_global_index) < 0)
@@ -377,7 +380,7 @@ void call_request_messages(struct client_call *call)
         return;
 
     bool wanted = consumer && consumer->wanted;
-    if (wanted && !conversation->client->service->quiescing) {
+    if (wanted && !client_link_parting(conversation->client)) {
         conversation->consumers.checking = true;
         prepare_get(conversation, consumer, false, &call->mqi);
         mqi_get(conversation->connection, call_await(call, conclude_check));

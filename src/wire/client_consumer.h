@@ -21,6 +21,12 @@ struct consumers {
     bool started;              /* listeners may be served */
     bool idle;                 /* the client has processed all that was sent */
     bool checking;             /* the conversation's call is a check's get */
+    /* The last message that was sent, until the client shows that its program has it. */
+    struct unseen_message {
+        bool pending;
+        bool undoable;
+        int64_t sent_ms;
+    } unseen;
 };
 
 void consumer_add(struct conversation *conversation, int32_t handle);

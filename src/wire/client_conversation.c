@@ -256,6 +256,7 @@ static void start_call(struct conversation *conversation, struct client_request 
     uint8_t type = request->header.type;
     bool is_api = type >= FAP_MQCONN;
     if (is_api) {
+        conversation->consumers.unseen.pending = false;
         call->mqi.handle = fap_api_read(&call->in).handle;
         conversation->client->status.messages++;
         conversation->client->status.last_message_ms =

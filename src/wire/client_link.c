@@ -244,21 +244,6 @@ static void closed(struct link_handler *handler, const char *cause)
     retire(CONTAINER_OF(handler, struct client_link, handler));
 }
 
-static void end_stopped(struct timer *timer)
-{
-    struct client_link *client = CONTAINER_OF(timer, struct client_link, ending);
-    if (client->conversations_max > 0)
-        client_send_action(client, FAP_GO_AWAY, false);
-    client_link_end(client);
-}
-
-static void stop(struct channel_instance *status)
-{
-    struct client_link *client = CONTAINER_OF(status, struct client_link, status);
-    status->state = CHANNEL_STOPPING;
-    timer_soon(client->service->qm->scheduler, &client->ending, end_stopped);
-}
-
 void client_link_open(struct client_service *service, struct link *link)
 {
     struct client_link *client = NEW(struct client_link);
@@ -268,7 +253,7 @@ void client_link_open(struct client_service *service, struct link *link)
     client->status = (struct channel_instance){.type = OBJECT_SVRCONN,
                                                .state = CHANNEL_BINDING,
                                                .started_ms = service->qm->scheduler->wall_ms,
-                                               .stop = stop};
+                                               .stop = client_part_for_stop};
     TEXT_COPY(client->status.conn_name, link->address);
     link->handler = &client->handler;
     list_append(&service->links, &client->node);

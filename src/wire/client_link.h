@@ -84,6 +84,12 @@ void client_link_watch_connections(struct client_link *client);
 /* To be called when waiting_bytes has fallen. */
 void client_link_take_more(struct client_link *client);
 
+/* These tell the client of an end, as soon as that can lose no message. */
+void client_part_for_quiesce(struct client_link *client);
+void client_part_for_stop(struct channel_instance *status);
+/* Whether either has begun, so that standing requests may take no more messages. */
+bool client_link_parting(const struct client_link *client);
+
 /* Answers one offer. It may refuse the client, and end the link. */
 void client_negotiate(struct client_link *client, const struct fap_segment *segment);
 

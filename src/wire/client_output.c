@@ -84,6 +84,8 @@ void client_output_continue(struct client_link *client)
         struct conversation *conversation =
             LIST_FIRST_ITEM(&client->sending, struct conversation, sending_node);
         struct outgoing *outgoing = LIST_FIRST_ITEM(&conversation->output, struct outgoing, node);
+        if (outgoing->stream.header.type == FAP_ASYNC_MESSAGE)
+            conversation->consumers.unseen.sent_ms = client->service->qm->scheduler->now_ms;
         if (write_next(client, &outgoing->stream))
             outgoing_free(outgoing);
         list_remove(&conversation->sending_node);

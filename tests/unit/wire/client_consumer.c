@@ -226,6 +226,57 @@ TEST(a_client_hears_of_the_end_only_when_no_get_can_take_a_message)
     scripted_free(client);
 }
 
+/* IBM's client drops a message that it has not yet handed over when it hears of an end. */
+static struct scripted_client *just_served(int32_t options, int32_t *handle)
+{
+    struct scripted_client *client = scripted_connected(machine);
+    *handle = scripted_open(client, "Q");
+    put_data(client, *handle, hello);
+    put_data(client, *handle, hello);
+    scripted_request(client, *handle, MQGMO_WAIT | options, 0, 0);
+    expect_delivery(client);
+    return client;
+}
+
+TEST(a_client_hears_of_the_end_only_when_it_has_shown_or_had_time_to_see_its_message)
+{
+    int32_t handle;
+    struct scripted_client *quiet = just_served(MQGMO_SYNCPOINT, &handle);
+    struct scripted_client *committing = just_served(MQGMO_SYNCPOINT, &handle);
+    machine_stop(machine, STOP_QUIESCE);
+    world_advance(world, 1000);
+    assert_int_equal(scripted_read(committing), 0);
+    scripted_call(committing, FAP_MQCMIT, 0);
+    scripted_reply(committing, FAP_MQCMIT);
+    world_advance(world, 100);
+    assert_int_equal(scripted_read(committing), FAP_SOCKET_ACTION);
+    assert_int_equal(scripted_read(quiet), 0);
+    world_advance(world, 1000);
+    assert_int_equal(scripted_read(quiet), FAP_SOCKET_ACTION);
+    scripted_free(quiet);
+    scripted_free(committing);
+}
+
+TEST(stopping_a_channel_waits_only_for_a_message_that_cannot_be_backed_out)
+{
+    int32_t handle;
+    struct scripted_client *careful = just_served(MQGMO_SYNCPOINT, &handle);
+    struct scripted_client *quiet = just_served(MQGMO_NO_SYNCPOINT, &handle);
+    struct scripted_client *asking = just_served(MQGMO_NO_SYNCPOINT, &handle);
+    scripted_mqsc(machine, "STOP CHANNEL(APP)");
+    world_advance(world, 1000);
+    assert_true(is_closed(careful) && !is_closed(quiet) && !is_closed(asking));
+    scripted_request(asking, handle, MQGMO_WAIT, 0, 1);
+    world_advance(world, 100);
+    assert_true(is_closed(asking) && !is_closed(quiet));
+    world_advance(world, 1000);
+    assert_true(is_closed(quiet));
+    assert_int_equal(status_of("Q").depth, 4);
+    scripted_free(careful);
+    scripted_free(quiet);
+    scripted_free(asking);
+}
+
 TEST(a_waiting_get_is_not_failed_before_the_client_can_be_waiting)
 {
     struct scripted_client *client = scripted_connected(machine);
@@ -276,6 +327,8 @@ int main(void)
         IN_WORLD(an_inhibited_queue_does_not_slow_the_other_listeners),
         IN_WORLD(a_message_that_races_the_end_of_a_get_is_delivered_first_or_stays),
         IN_WORLD(a_client_hears_of_the_end_only_when_no_get_can_take_a_message),
+        IN_WORLD(a_client_hears_of_the_end_only_when_it_has_shown_or_had_time_to_see_its_message),
+        IN_WORLD(stopping_a_channel_waits_only_for_a_message_that_cannot_be_backed_out),
         IN_WORLD(a_waiting_get_is_not_failed_before_the_client_can_be_waiting),
         IN_WORLD(no_request_goes_unanswered),
         IN_WORLD(disconnecting_after_a_failed_asynchronous_put_backs_out),

@@ -4,6 +4,7 @@ import static com.ibm.mq.constants.CMQC.*;
 import static org.junit.jupiter.api.Assertions.*;
 
 import com.ibm.mq.MQException;
+import com.ibm.mq.MQQueue;
 import com.ibm.mq.jms.MQConnectionFactory;
 import com.ibm.mq.jms.MQXAConnectionFactory;
 import com.ibm.msg.client.wmq.WMQConstants;
@@ -14,6 +15,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.IntStream;
 import javax.jms.Connection;
+import javax.jms.DeliveryMode;
 import javax.jms.JMSContext;
 import javax.jms.JMSException;
 import javax.jms.JMSRuntimeException;
@@ -122,6 +124,36 @@ class JmsTest extends AgainstCovey {
         for (String name : names) {
             assertEquals(0, open(SHARED, name).getCurrentDepth());
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {DeliveryMode.NON_PERSISTENT, DeliveryMode.PERSISTENT})
+    void closingAListenerInFullFlowDropsNothing(int mode) throws Exception {
+        int count = 150;
+        String name = defineQueue("");
+        BlockingQueue<String> heard = new LinkedBlockingQueue<>();
+        try (Connection connection = factory(SHARED).createConnection()) {
+            Session session = connection.createSession();
+            MessageProducer producer = session.createProducer(session.createQueue(name));
+            for (int serial = 0; serial < count; serial++) {
+                producer.send(session.createTextMessage(Integer.toString(serial)), mode, 4, 0);
+            }
+        }
+        List<String> texts = new ArrayList<>();
+        for (MQQueue queue = open(SHARED, name); queue.getCurrentDepth() > 0;) {
+            try (Connection connection = factory(SHARED).createConnection()) {
+                Session session = connection.createSession();
+                MessageConsumer consumer = session.createConsumer(session.createQueue(name));
+                consumer.setMessageListener(into(heard));
+                connection.start();
+                texts.add(heard.take());
+                if (texts.size() % 2 == 0) {
+                    consumer.close();
+                }
+            }
+            heard.drainTo(texts);
+        }
+        assertEquals(IntStream.range(0, count).mapToObj(Integer::toString).toList(), texts);
     }
 
     @Test
