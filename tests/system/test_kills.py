@@ -78,19 +78,34 @@ def wait_for_traffic(load):
     )
 
 
+def cut_a_batch(survivors, victim):
+    rows = [row for qm in survivors for row in qm.display("CHSTATUS(*) CHLTYPE INDOUBT RQMNAME")]
+    return any(
+        (row["CHLTYPE"], row.get("RQMNAME"), row.get("INDOUBT")) == ("CLUSSDR", victim.name, "YES")
+        for row in rows
+    )
+
+
 def kill_at_random(cluster, load):
+    """Return how many of the kills left a surviving sender with a batch in doubt."""
     dice = random.Random(SEED)
-    kills = 0
+    kills = mid_batch = 0
     while kills < KILLS:
         wait_for_traffic(load)
         victims = dice.sample(cluster.members, dice.choice([1, 1, 1, 1, 2, 4]))[: KILLS - kills]
         time.sleep(dice.random() / 10)  # picks the moment; nothing waits on it
+        # Consumers mostly wait, so chance alone would seldom find one in a commit.
+        if victims[0] in cluster.hosts and dice.random() < 2 / 3:
+            load.ask("ambush", victims[0], victims[0].pid)
         for qm in victims:
             qm.kill()
+        survivors = [qm for qm in cluster.members if qm not in victims]
+        mid_batch += sum(cut_a_batch(survivors, qm) for qm in victims)
         for qm in victims:
             qm.start()
         kills += len(victims)
     wait_for_traffic(load)
+    return mid_batch
 
 
 def read_ledger(load):
@@ -112,7 +127,7 @@ def repeated(serials):
 
 def test_random_kills_under_load_lose_and_double_nothing(cluster, load):
     start_traffic(cluster, load)
-    kill_at_random(cluster, load)
+    mid_batch = kill_at_random(cluster, load)
     load.ask("stop", "put")
     for queue, holders in [(XMITQ, cluster.members), (QUEUE, cluster.hosts)]:
         for qm in holders:
@@ -132,9 +147,15 @@ def test_random_kills_under_load_lose_and_double_nothing(cluster, load):
     assert arrived - acknowledged - set(flatten(cut_off)) == set(), "never committed"
     assert [unit for unit in cut_off if 0 < len(arrived & set(unit)) < len(unit)] == [], "torn"
     assert repeated(flatten(ledger["move", "acknowledged"])) == [], "a committed get was undone"
-    assert cut_off, "no kill came in the middle of a commit"
+    assert cut_off, "no kill came in the middle of a producer's commit"
+    cut_off_gets = ledger["move", "unknown"]
+    assert cut_off_gets, "no kill came in the middle of a consumer's commit"
+    assert mid_batch, "no kill came in the middle of a batch"
+    got_again = set(flatten(ledger["move", "acknowledged"]))
+    undone = sum(unit[0] in got_again for unit in cut_off_gets)
     committed = sum(unit[0] in arrived for unit in cut_off)
     print(
-        f"{KILLS} kills: {len(arrived)} messages; {committed} of {len(cut_off)} cut-off units of "
-        f"puts had committed; {len(ledger['move', 'unknown'])} units of gets were cut off"
+        f"{KILLS} kills, {mid_batch} in mid-batch: {len(arrived)} messages; "
+        f"{committed} of {len(cut_off)} cut-off units of puts had committed; "
+        f"{undone} of {len(cut_off_gets)} cut-off units of gets were got again"
     )

@@ -48,6 +48,7 @@ public final class Driver {
             }
             case "produce" -> load.produce(Member.parse(words.get(1)), words.get(2), words.get(3));
             case "move" -> load.move(Member.parse(words.get(1)), words.get(2), words.get(3));
+            case "ambush" -> load.ambush(Member.parse(words.get(1)), Long.parseLong(words.get(2)));
             case "progress" -> load.progress();
             case "stop" -> load.stop(words.get(1));
             case "ledger" -> load.ledger();

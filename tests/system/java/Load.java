@@ -11,6 +11,8 @@ import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 
 /**
@@ -46,6 +48,9 @@ final class Load {
         volatile boolean stopping;
         volatile long acknowledged;
         volatile Exception failure;
+        volatile long lastCommitNanos;
+        /** Gets a permit as each commit of some work begins. */
+        final Semaphore committing = new Semaphore(0);
 
         Worker(Member member, String role) {
             this.member = member;
@@ -102,8 +107,15 @@ final class Load {
                 record();
                 return;
             }
+            if (serials.isEmpty()) {
+                record();
+                return;
+            }
             outcome = "unknown";
+            long start = System.nanoTime();
+            committing.release();
             manager.commit();
+            lastCommitNanos = System.nanoTime() - start;
             acknowledge();
         }
     }
@@ -185,6 +197,21 @@ final class Load {
     private String start(Worker worker) {
         workers.add(worker);
         worker.start();
+        return "";
+    }
+
+    /** Kills the member's process about when one of its consumers is in a commit. */
+    String ambush(Member member, long pid) throws InterruptedException {
+        ProcessHandle process = ProcessHandle.of(pid).orElseThrow();
+        Worker consumer =
+                workers.stream()
+                        .filter(w -> w.role.equals("move") && w.member.equals(member))
+                        .findFirst()
+                        .orElseThrow();
+        consumer.committing.drainPermits();
+        consumer.committing.acquire();
+        LockSupport.parkNanos((long) (seeds.nextDouble() * consumer.lastCommitNanos / 2));
+        process.destroyForcibly();
         return "";
     }
 
