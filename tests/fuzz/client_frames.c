@@ -11,6 +11,9 @@ enum {
     ALL_AT_ONCE = 0x04,
     UNREAD = 0x08,
     THEN_STOP = 0x10,
+    LONG_MESSAGE = 0x20,
+    THEN_STOP_CHANNEL = 0x40,
+    THEN_SILENCE = 0x80,
 };
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
@@ -34,6 +37,15 @@ int LLVMFuzzerInitialize(int *argc __attribute__((unused)), char ***argv __attri
     return 0;
 }
 
+/* More than a link takes at once, and first on its queue. */
+static void put_long_message(struct scripted_client *client)
+{
+    static const uint8_t data[LINK_BACKLOG_MAX + LINK_UNIT_MAX];
+    scripted_mqsc(client->endpoint->other->machine, "ALTER QLOCAL(Q) DEFPRTY(1)");
+    scripted_put(client, scripted_open(client, "Q"), 0, slice_of(data, sizeof data));
+    REQUIRE(scripted_reply(client, FAP_MQPUT).reason == MQRC_NONE);
+}
+
 static void feed(struct scripted_client *client, struct reader in, bool all_at_once)
 {
     struct fap_segment segment;
@@ -52,13 +64,21 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     world->segment_bytes = LEAN_SEGMENT_BYTES;
     struct machine *machine = machine_with_disk(world, "QM1", sim_disk_clone(prepared, 1));
     REQUIRE(machine_start(machine));
-    struct scripted_client *bystander = scripted_connected(machine);
+    struct scripted_client *bystander = scripted_dial(machine, NULL);
+    bystander->terms.heartbeat_s = 0;
+    REQUIRE(scripted_negotiate(bystander) == 0 && scripted_connect(bystander) == MQRC_NONE);
+    if (how & LONG_MESSAGE)
+        put_long_message(bystander);
 
     const char *address = how & FROM_AFAR ? "192.0.2.1" : "127.0.0.1";
     struct scripted_client *client = scripted_dial(machine, how & FROM_OWN_SOCKET ? NULL : address);
     client->endpoint->not_reading = how & UNREAD;
     feed(client, in, how & ALL_AT_ONCE);
-    world_advance(world, 30000);
+    if (how & THEN_STOP_CHANNEL)
+        scripted_mqsc(machine, "STOP CHANNEL(APP)");
+    world_advance(world, how & THEN_SILENCE ? 400000 : 30000);
+    client->endpoint->not_reading = false;
+    endpoint_wake(client->endpoint);
 
     scripted_call(bystander, FAP_MQCMIT, 0);
     REQUIRE(scripted_reply(bystander, FAP_MQCMIT).reason == MQRC_NONE);
