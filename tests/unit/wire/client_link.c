@@ -182,6 +182,11 @@ TEST(a_long_put_is_refused_while_too_much_is_arriving)
     put_data(client, handle, slice_of_text("short"));
     *arriving -= CLIENT_ARRIVING_BYTES_MAX;
     assert_int_equal(*arriving, 0);
+
+    server_side(client)->arriving_bytes = CLIENT_LINK_ARRIVING_BYTES_MAX;
+    scripted_put(client, handle, 0, writer_slice(&data));
+    assert_int_equal(scripted_reply(client, FAP_MQPUT).reason, MQRC_STORAGE_NOT_AVAILABLE);
+    server_side(client)->arriving_bytes -= CLIENT_LINK_ARRIVING_BYTES_MAX;
     put_data(client, handle, writer_slice(&data));
     writer_free(&data);
     scripted_free(client);
