@@ -12,6 +12,7 @@ from ibm_client import VERSIONS, Driver
 from cluster import QUEUE, XMITQ
 
 KILLS = int(os.environ.get("COVEY_KILLS", "30"))
+EXTRA_KILLS = 60  # at most, if chance has missed a kind of moment
 SEED = int(os.environ.get("COVEY_SEED", "1"))
 DEEP = "MAXDEPTH(999999999)"
 CHANGING = {"CURDEPTH", "IPPROCS", "OPPROCS", "STATUS", "CLUSDATE", "CLUSTIME"}
@@ -87,12 +88,18 @@ def cut_a_batch(survivors, victim):
 
 
 def kill_at_random(cluster, load):
-    """Return how many of the kills left a surviving sender with a batch in doubt."""
+    """Return the number of kills, and of those that left a sender with a batch in doubt."""
     dice = random.Random(SEED)
     kills = mid_batch = 0
-    while kills < KILLS:
+
+    def every_moment_was_hit():
+        ledger = read_ledger(load)
+        return mid_batch and ledger["put", "unknown"] and ledger["move", "unknown"]
+
+    while kills < KILLS or (kills < KILLS + EXTRA_KILLS and not every_moment_was_hit()):
         wait_for_traffic(load)
-        victims = dice.sample(cluster.members, dice.choice([1, 1, 1, 1, 2, 4]))[: KILLS - kills]
+        count = min(dice.choice([1, 1, 1, 1, 2, 4]), max(KILLS - kills, 1))
+        victims = dice.sample(cluster.members, count)
         time.sleep(dice.random() / 10)  # picks the moment; nothing waits on it
         # Consumers mostly wait, so chance alone would seldom find one in a commit.
         if victims[0] in cluster.hosts and dice.random() < 2 / 3:
@@ -105,7 +112,7 @@ def kill_at_random(cluster, load):
             qm.start()
         kills += len(victims)
     wait_for_traffic(load)
-    return mid_batch
+    return kills, mid_batch
 
 
 def read_ledger(load):
@@ -127,7 +134,7 @@ def repeated(serials):
 
 def test_random_kills_under_load_lose_and_double_nothing(cluster, load):
     start_traffic(cluster, load)
-    mid_batch = kill_at_random(cluster, load)
+    kills, mid_batch = kill_at_random(cluster, load)
     load.ask("stop", "put")
     for queue, holders in [(XMITQ, cluster.members), (QUEUE, cluster.hosts)]:
         for qm in holders:
@@ -155,7 +162,7 @@ def test_random_kills_under_load_lose_and_double_nothing(cluster, load):
     undone = sum(unit[0] in got_again for unit in cut_off_gets)
     committed = sum(unit[0] in arrived for unit in cut_off)
     print(
-        f"{KILLS} kills, {mid_batch} in mid-batch: {len(arrived)} messages; "
+        f"{kills} kills, {mid_batch} in mid-batch: {len(arrived)} messages; "
         f"{committed} of {len(cut_off)} cut-off units of puts had committed; "
         f"{undone} of {len(cut_off_gets)} cut-off units of gets were got again"
     )
