@@ -37,7 +37,9 @@ static bool agree(const struct cluster *holder, const struct cluster *owner,
                         truth->qmgr, truth->name);
     }
     MAP_EACH_WITHIN (held, &holder->repository.by_owner, &prefix, struct fact) {
-        if (!says_the_same(held, repository_find(&owner->repository, held)))
+        /* An old withdrawal of a name that the holder no longer follows routes nothing, and its
+         * next use of the name asks again. The names that it does follow are checked above. */
+        if (!held->withdrawn && !says_the_same(held, repository_find(&owner->repository, held)))
             return fail(difference, "%s holds what %s no longer says of %s", holder->qm->name,
                         held->qmgr, held->name);
     }
