@@ -5,7 +5,8 @@
 
 enum {
     RETRY_MS = 20,
-    /* A program that makes no further call is taken to have its message after this long. */
+    /* A message got outside syncpoint is taken to be with its program after this long. One under
+     * syncpoint needs no guess: if no call comes, the stop closes the socket and backs it out. */
     HAND_OVER_MS = 2000,
 };
 
@@ -17,8 +18,8 @@ bool client_link_parting(const struct client_link *client)
 static bool handing_over(const struct conversation *conversation)
 {
     const struct unseen_message *unseen = &conversation->consumers.unseen;
-    return unseen->pending &&
-           conversation_qmgr(conversation)->scheduler->now_ms - unseen->sent_ms < HAND_OVER_MS;
+    int64_t age_ms = conversation_qmgr(conversation)->scheduler->now_ms - unseen->sent_ms;
+    return unseen->pending && (unseen->undoable || age_ms < HAND_OVER_MS);
 }
 
 static void say_farewell(struct timer *timer)

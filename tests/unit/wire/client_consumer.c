@@ -241,7 +241,8 @@ static struct scripted_client *just_served(int32_t options, int32_t *handle)
 TEST(a_client_hears_of_the_end_only_when_it_has_shown_or_had_time_to_see_its_message)
 {
     int32_t handle;
-    struct scripted_client *quiet = just_served(MQGMO_SYNCPOINT, &handle);
+    struct scripted_client *paused = just_served(MQGMO_SYNCPOINT, &handle);
+    struct scripted_client *quiet = just_served(MQGMO_NO_SYNCPOINT, &handle);
     struct scripted_client *committing = just_served(MQGMO_SYNCPOINT, &handle);
     machine_stop(machine, STOP_QUIESCE);
     world_advance(world, 1000);
@@ -253,6 +254,12 @@ TEST(a_client_hears_of_the_end_only_when_it_has_shown_or_had_time_to_see_its_mes
     assert_int_equal(scripted_read(quiet), 0);
     world_advance(world, 1000);
     assert_int_equal(scripted_read(quiet), FAP_SOCKET_ACTION);
+    world_advance(world, 5000);
+    assert_int_equal(scripted_read(paused), 0);
+    assert_true(is_closed(paused));
+    assert_true(machine_start(machine));
+    assert_int_equal(status_of("Q").depth, 4);
+    scripted_free(paused);
     scripted_free(quiet);
     scripted_free(committing);
 }
