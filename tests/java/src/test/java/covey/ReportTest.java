@@ -63,7 +63,8 @@ class ReportTest extends AgainstCovey {
             context.createProducer().setTimeToLive(100).send(context.createQueue(name), sent);
             Covey.await("the expiry", () -> drain(browser, MQGMO_BROWSE_NEXT).isEmpty()
                 && browser.getCurrentDepth() == 0);
-            Message report = context.createConsumer(replyTo).receiveNoWait();
+            // The depth falls at once, but a persistent report is shown only after its flush.
+            Message report = context.createConsumer(replyTo).receive(30_000);
             assertEquals(MQFB_EXPIRATION, report.getIntProperty("JMS_IBM_Feedback"));
             assertEquals(sent.getJMSMessageID(), report.getJMSCorrelationID());
             assertEquals("7", report.getStringProperty("order"));
