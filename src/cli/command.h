@@ -4,7 +4,7 @@
 #include "base/error.h"
 
 enum {
-    COMMAND_OPTIONS_MAX = 8,
+    COMMAND_OPTIONS_MAX = 20,
     COMMAND_OPERANDS_MAX = 4,
     COMMAND_REPEATS_MAX = 64,
     EXIT_USAGE = 2,
@@ -81,3 +81,4 @@ extern const struct command backup_command;
 extern const struct command restore_command;
 extern const struct command demo_command;
 extern const struct command dev_command;
+extern const struct command bench_command;

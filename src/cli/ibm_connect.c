@@ -1,64 +1,40 @@
 /* How runmqsc and dmpmqcfg reach a queue manager: in the home or by MQSERVER, and as whom. */
 #include <sodium.h>
 #include <stdlib.h>
-#include <strings.h>
 
 #include "base/text.h"
 #include "cli/ibm_command.h"
 #include "cli/password_input.h"
+#include "cli/qmgr_dial.h"
 #include "qmgr/object.h"
-#include "server/home.h"
-
-#define TRANSPORT "/TCP/"
 
 enum {
-    MQCA_Q_MGR_NAME = 2015,
-    CONNECT_PATIENCE_MS = 30 * 1000,
+    MQCA_Q_MGR_NAME = 2015
 };
 
-/* It tries each address in turn. */
-static bool dial_server(struct stream *stream, mq_channel_name channel, struct error *error)
+static bool dial_by_variable(struct stream *stream, struct server_route *route, struct error *error)
 {
-    const char *server = getenv("MQSERVER");
-    const char *transport = server ? strcasestr(server, TRANSPORT) : NULL;
-    fail(error, "-c needs the variable MQSERVER, such as 'ADMIN.SVRCONN/TCP/mq.example(1414)'.");
-    if (!transport || transport == server || transport - server > MQ_CHANNEL_NAME_LENGTH)
-        return false;
-    text_copy(channel, (size_t)(transport - server) + 1, server);
-    struct mq_address address;
-    for (const char *rest = transport + strlen(TRANSPORT); mq_conn_name_next(&rest, &address);) {
-        stream->bounds.deadline_ms = stream_clock_ms() + CONNECT_PATIENCE_MS;
-        if (stream_dial(stream, address.host, address.port, error))
-            return true;
-    }
-    return false;
-}
-
-static bool dial_home(struct stream *stream, const char *name, struct error *error)
-{
-    struct qm_directory directory;
-    stream->socket =
-        qm_directory_open(&directory, name, error) ? qm_directory_connect(&directory, error) : -1;
-    qm_directory_close(&directory);
-    return stream->socket >= 0;
+    return server_route_read(route, getenv("MQSERVER"))
+               ? dial_server(stream, route, &(struct mq_address){0}, error)
+               : fail(error, "-c needs the variable MQSERVER, such as " SERVER_EXAMPLE ".");
 }
 
 static bool log_in(const struct ibm_arguments *arguments, const char *name, struct client **client,
                    struct error *error)
 {
-    mq_channel_name channel = "";
+    struct server_route route = {0};
     password_text password = "";
     struct stream stream = {.socket = -1};
     struct client_login login = {.qmgr = name,
                                  .application = arguments->command->name,
-                                 .channel = channel,
+                                 .channel = route.channel,
                                  .user = ibm_flag(arguments, "u"),
                                  .password = password};
     /* With no password the owner would be believed, and a script that lacks one would seem to
      * work. */
     bool connected = (!login.user || (password_read(password, "Enter password: ", error) &&
                                       (password[0] || fail(error, "The password is empty.")))) &&
-                     (ibm_flag(arguments, "c") ? dial_server(&stream, channel, error)
+                     (ibm_flag(arguments, "c") ? dial_by_variable(&stream, &route, error)
                                                : dial_home(&stream, name, error)) &&
                      client_connect_over(stream, &login, client, error) == MQRC_NONE;
     sodium_memzero(password, sizeof password);

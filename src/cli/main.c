@@ -33,6 +33,7 @@ const struct command *const covey_commands[] = {
     &verify_command,
     &backup_command,
     &restore_command,
+    &bench_command,
     NULL,
 };
 /* clang-format on */
