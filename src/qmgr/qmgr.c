@@ -18,6 +18,7 @@ enum {
     /* How long a change that nobody waits for may go without a flush. */
     IDLE_FLUSH_MS = 100,
     STALLED_RETRY_MS = 1000,
+    MIXED_TRAFFIC_MS = 100,
     QMID_NAME_LENGTH = 20,
 };
 
@@ -151,6 +152,16 @@ void qmgr_turn(struct qmgr *qm)
     /* Nothing announces that someone else has freed space: the next turn looks. */
     if (!timer_pending(&qm->idle_flush) && store_stalled(qm->store))
         timer_start(qm->scheduler, &qm->idle_flush, STALLED_RETRY_MS, flush_idle);
+}
+
+bool qmgr_only_waits_for_log(const struct qmgr *qm)
+{
+    return qm->scheduler->now_ms >= qm->mixed_until_ms;
+}
+
+void qmgr_note_unlogged(struct qmgr *qm)
+{
+    qm->mixed_until_ms = qm->scheduler->now_ms + MIXED_TRAFFIC_MS;
 }
 
 void qmgr_close(struct qmgr *qm, struct store_waiter *closed)

@@ -66,6 +66,7 @@ struct qmgr {
     struct map stopped_channels;
     struct map log_limits;
     struct body_cache cache;
+    int64_t mixed_until_ms; /* messages that need no flush have been moving */
     struct timer idle_flush;
     struct store_waiter idle_flush_waiter;
     uint8_t hash_key[16];
@@ -76,6 +77,11 @@ struct qmgr {
 struct qmgr *qmgr_open(const struct qmgr_config *config, struct error *error);
 /* Does all that the events of this turn led to, and starts the flush. */
 void qmgr_turn(struct qmgr *qm);
+/* Whether all recent messages have waited for the log, so that none would be held up if the next
+ * flush had the thread to itself. */
+bool qmgr_only_waits_for_log(const struct qmgr *qm);
+/* A message that does not wait for the log was put or got. */
+void qmgr_note_unlogged(struct qmgr *qm);
 /* Closes the log, once every connection has ended. Turns go on until `closed` is called. */
 void qmgr_close(struct qmgr *qm, struct store_waiter *closed);
 /* Frees at any moment, as a crash would. Connections must have been abandoned. */

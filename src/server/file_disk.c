@@ -12,6 +12,11 @@
 
 #include "server/file_steps.h"
 
+enum {
+    QUICK_COMMIT_US = 1000,
+    COMMITS_AVERAGED = 8,
+};
+
 struct worker {
     struct file_disk *owner;
     struct file_cursor cursor;
@@ -27,7 +32,11 @@ struct file_disk {
     struct disk disk;
     int directory;
     int event;
-    struct file_cursor cursor; /* for the blocking form */
+    struct file_cursor cursor; /* the loop's */
+    bool may_keep;
+    struct disk_job *kept;
+    size_t commits_running; /* submitted, and not completed */
+    uint64_t usual_commit_us;
     struct worker workers[DISK_LANE_COUNT];
     pthread_mutex_t lock;
     /* Under the lock: */
@@ -92,13 +101,18 @@ static uint64_t clock_us(void)
     return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
 }
 
+static void run_job(struct file_cursor *cursor, struct disk_job *job)
+{
+    uint64_t start_us = clock_us();
+    job->error = file_steps_run(cursor, job->steps, job->step_count);
+    job->took_us = clock_us() - start_us;
+}
+
 static void *work(void *context)
 {
     struct worker *worker = context;
     for (struct disk_job *job; (job = wait_for_job(worker));) {
-        uint64_t start_us = clock_us();
-        job->error = file_steps_run(&worker->cursor, job->steps, job->step_count);
-        job->took_us = clock_us() - start_us;
+        run_job(&worker->cursor, job);
         finish(worker->owner, job);
     }
     return NULL;
@@ -117,9 +131,8 @@ static int start(struct worker *worker)
     return error;
 }
 
-static void submit(struct disk *disk, struct disk_job *job)
+static void hand_over(struct file_disk *files, struct disk_job *job)
 {
-    struct file_disk *files = file_disk_of(disk);
     struct worker *worker = &files->workers[job->lane];
     if (!worker->started && (job->error = start(worker))) {
         finish(files, job);
@@ -129,6 +142,39 @@ static void submit(struct disk *disk, struct disk_job *job)
     list_append(&worker->jobs, &job->node);
     pthread_mutex_unlock(&files->lock);
     pthread_cond_signal(&worker->wake);
+}
+
+static bool is_short_commit(const struct disk_job *job)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < job->step_count; i++)
+        bytes += job->steps[i].length;
+    return job->lane == DISK_LANE_COMMIT && bytes <= SHORT_WRITE_BYTES && !takes_a_name_away(job);
+}
+
+static void submit(struct disk *disk, struct disk_job *job)
+{
+    struct file_disk *files = file_disk_of(disk);
+    if (job->lane == DISK_LANE_COMMIT && files->kept) {
+        hand_over(files, files->kept);
+        files->kept = NULL;
+    }
+    if (files->may_keep && files->commits_running == 0 &&
+        files->usual_commit_us < QUICK_COMMIT_US && is_short_commit(job))
+        files->kept = job;
+    else
+        hand_over(files, job);
+    files->commits_running += job->lane == DISK_LANE_COMMIT;
+}
+
+void file_disk_allow_keeping(struct disk *disk, bool allowed)
+{
+    file_disk_of(disk)->may_keep = allowed;
+}
+
+bool file_disk_has_kept(const struct disk *disk)
+{
+    return file_disk_of(disk)->kept != NULL;
 }
 
 static int run(struct disk *disk, const struct disk_step *steps, size_t step_count)
@@ -166,6 +212,7 @@ struct disk *file_disk_open(int directory, struct error *error)
     files->disk = (struct disk){submit, run, list, free_bytes};
     files->directory = own;
     files->event = event;
+    files->usual_commit_us = 2 * QUICK_COMMIT_US; /* until it has shown otherwise */
     files->cursor = file_cursor_open(own);
     pthread_mutex_init(&files->lock, NULL);
     for (size_t i = 0; i < DISK_LANE_COUNT; i++) {
@@ -181,6 +228,26 @@ int file_disk_event_fd(const struct disk *disk)
     return file_disk_of(disk)->event;
 }
 
+static void complete(struct file_disk *files, struct disk_job *job)
+{
+    if (takes_a_name_away(job))
+        file_cursor_release(&files->cursor);
+    if (is_short_commit(job))
+        files->usual_commit_us =
+            (files->usual_commit_us * (COMMITS_AVERAGED - 1) + job->took_us) / COMMITS_AVERAGED;
+    files->commits_running -= job->lane == DISK_LANE_COMMIT;
+    job->done(job);
+}
+
+void file_disk_run_kept(struct disk *disk)
+{
+    struct file_disk *files = file_disk_of(disk);
+    struct disk_job *job = files->kept;
+    files->kept = NULL;
+    run_job(&files->cursor, job);
+    complete(files, job);
+}
+
 void file_disk_complete(struct disk *disk)
 {
     struct file_disk *files = file_disk_of(disk);
@@ -192,7 +259,7 @@ void file_disk_complete(struct disk *disk)
     pthread_mutex_unlock(&files->lock);
     LIST_EACH (job, &finished, struct disk_job, node) {
         list_remove(&job->node);
-        job->done(job);
+        complete(files, job);
     }
 }
 

@@ -10,6 +10,14 @@ struct disk *file_disk_open(int directory, struct error *error);
 int file_disk_event_fd(const struct disk *disk);
 /* Runs the completions that wait, without blocking. Pump the store afterwards. */
 void file_disk_complete(struct disk *disk);
+
+/* Waking a thread, and being woken by it, costs nearly as much as a quick flush. So while
+ * `allowed`, a short commit to a disk that has been quick is kept for the loop's own thread. */
+void file_disk_allow_keeping(struct disk *disk, bool allowed);
+bool file_disk_has_kept(const struct disk *disk);
+/* Runs the job that was kept, which blocks, and completes it. Pump the store afterwards. */
+void file_disk_run_kept(struct disk *disk);
+
 /* Waits for the jobs that are running, and abandons the rest with no callback. Call it before
  * store_free. Accepts NULL. */
 void file_disk_close(struct disk *disk);

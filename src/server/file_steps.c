@@ -5,14 +5,17 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "base/check.h"
 #include "base/text.h"
 
 enum {
+    DIRECT_ALIGNMENT = 4096,
     ZEROS_BYTES = 64 * 1024,
     DESCRIPTOR_WAIT_US = 10 * 1000,
     DESCRIPTOR_ATTEMPTS = 3000,
@@ -25,7 +28,8 @@ static int error_of(int result)
 
 struct file_cursor file_cursor_open(int directory)
 {
-    return (struct file_cursor){directory, fcntl(directory, F_DUPFD_CLOEXEC, 0), false, ""};
+    return (struct file_cursor){.directory = directory,
+                                .file = fcntl(directory, F_DUPFD_CLOEXEC, 0)};
 }
 
 void file_cursor_release(struct file_cursor *cursor)
@@ -35,12 +39,19 @@ void file_cursor_release(struct file_cursor *cursor)
     *cursor->name = '\0';
 }
 
-void file_cursor_close(struct file_cursor *cursor)
+static void close_file(struct file_cursor *cursor)
 {
     if (cursor->file >= 0)
         close(cursor->file);
     cursor->file = -1;
     *cursor->name = '\0';
+}
+
+void file_cursor_close(struct file_cursor *cursor)
+{
+    close_file(cursor);
+    free(cursor->aligned);
+    cursor->aligned = NULL;
 }
 
 /* Another thread may take the descriptor that this one gave up, and then it waits for the next. */
@@ -59,17 +70,32 @@ static int move_to(struct file_cursor *cursor, const char *name, int flags)
     bool writable = flags != O_RDONLY;
     if (text_equal(cursor->name, name) && (cursor->writable || !writable))
         return 0;
-    file_cursor_close(cursor);
+    close_file(cursor);
     int file = open_patiently(cursor->directory, name, flags);
     if (file < 0) {
         int error = errno;
-        *cursor = file_cursor_open(cursor->directory);
+        cursor->file = file_cursor_open(cursor->directory).file;
         return error;
     }
     cursor->file = file;
     cursor->writable = writable;
+    cursor->direct = false;
     TEXT_COPY(cursor->name, name);
     return 0;
+}
+
+static int set_direct(struct file_cursor *cursor, bool direct)
+{
+    if (direct != cursor->direct && fcntl(cursor->file, F_SETFL, direct ? O_DIRECT : 0) < 0)
+        return errno;
+    cursor->direct = direct;
+    return 0;
+}
+
+static int move_to_cached(struct file_cursor *cursor, const char *name, int flags)
+{
+    int error = move_to(cursor, name, flags);
+    return error ? error : set_direct(cursor, false);
 }
 
 int file_read_exactly(int file, void *bytes, size_t length, uint64_t offset)
@@ -127,11 +153,49 @@ static int write_adjacent(int file, const struct disk_step *step, const struct d
     }
 }
 
+static int write_directly(struct file_cursor *cursor, const struct disk_step *step,
+                          const struct disk_step *end, size_t length)
+{
+    if (!cursor->aligned)
+        cursor->aligned = aligned_alloc(DIRECT_ALIGNMENT, SHORT_WRITE_BYTES);
+    REQUIRE(cursor->aligned);
+    for (const struct disk_step *piece = step; piece < end; piece++) {
+        char *place = cursor->aligned + (piece->offset - step->offset);
+        if (piece->bytes)
+            memcpy(place, piece->bytes, piece->length);
+        else
+            memset(place, 0, piece->length);
+    }
+    ssize_t written =
+        TEMP_FAILURE_RETRY(pwrite(cursor->file, cursor->aligned, length, (off_t)step->offset));
+    return written < 0 ? errno : (size_t)written < length ? EAGAIN : 0;
+}
+
+/* A few whole blocks reach the disk sooner, and for less work, if they bypass the page cache. */
+static int write_steps(struct file_cursor *cursor, const struct disk_step *step,
+                       const struct disk_step *end)
+{
+    size_t length = end[-1].offset + end[-1].length - step->offset;
+    int error = move_to(cursor, step->name, O_RDWR);
+    if (error)
+        return error;
+    if (!cursor->never_direct && length <= SHORT_WRITE_BYTES &&
+        (step->offset | length) % DIRECT_ALIGNMENT == 0) {
+        error = set_direct(cursor, true);
+        error = error ? error : write_directly(cursor, step, end, length);
+        if (error != EINVAL && error != EAGAIN)
+            return error;
+        cursor->never_direct = error == EINVAL;
+    }
+    error = set_direct(cursor, false);
+    return error ? error : write_adjacent(cursor->file, step, end);
+}
+
 /* A failure gives back whatever part of the space it did get. */
 static int allocate(struct file_cursor *cursor, const struct disk_step *step)
 {
     struct stat before;
-    int error = move_to(cursor, step->name, O_RDWR | O_CREAT);
+    int error = move_to_cached(cursor, step->name, O_RDWR | O_CREAT);
     if (error || (error = error_of(fstat(cursor->file, &before))) || step->length == 0)
         return error;
     do
@@ -164,12 +228,11 @@ static int run_step(struct file_cursor *cursor, const struct disk_step *step, si
     int error = EINVAL;
     switch (step->action) {
     case DISK_READ:
-        error = move_to(cursor, step->name, O_RDONLY);
+        error = move_to_cached(cursor, step->name, O_RDONLY);
         return error ? error
                      : file_read_exactly(cursor->file, step->bytes, step->length, step->offset);
     case DISK_WRITE:
-        error = move_to(cursor, step->name, O_RDWR);
-        return error ? error : write_adjacent(cursor->file, step, step + count);
+        return write_steps(cursor, step, step + count);
     case DISK_FLUSH:
         error = move_to(cursor, step->name, O_RDWR);
         return error ? error : error_of(fdatasync(cursor->file));

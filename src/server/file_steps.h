@@ -3,6 +3,11 @@
 
 #include "store/disk.h"
 
+enum {
+    /* A write of up to so much costs mostly waiting. A longer one is worth keeping in the cache. */
+    SHORT_WRITE_BYTES = 256 * 1024
+};
+
 /* One thread's way into the directory. It always holds one descriptor, on the file that it last
  * used or else as a placeholder, so that it can go on when the process has run out of them. */
 struct file_cursor {
@@ -10,6 +15,9 @@ struct file_cursor {
     int file;
     bool writable;
     char name[DISK_NAME_SIZE]; /* empty for the placeholder */
+    bool direct;               /* `file` bypasses the page cache */
+    bool never_direct;         /* the file system has refused that */
+    char *aligned;             /* for direct writes, once there has been one */
 };
 
 struct file_cursor file_cursor_open(int directory);

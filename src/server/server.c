@@ -163,15 +163,33 @@ static void plan_trim(struct server *server)
     server->just_trimmed = false;
 }
 
-static void take_turn(struct server *server)
+static void tell_the_time(struct server *server)
 {
     server->scheduler.now_ms = server->loop.timers.now_ms;
     server->scheduler.wall_ms = server->loop.timers.wall_ms;
-    scheduler_run(&server->loop.timers);
-    links_deliver(&server->links);
+}
+
+static void work_and_answer(struct server *server)
+{
     node_turn(server->node);
     if (links_flush(&server->links))
         node_turn(server->node);
+}
+
+static void take_turn(struct server *server)
+{
+    tell_the_time(server);
+    scheduler_run(&server->loop.timers);
+    links_deliver(&server->links);
+    file_disk_allow_keeping(server->disk, qmgr_only_waits_for_log(node_qmgr(server->node)));
+    work_and_answer(server);
+    if (file_disk_has_kept(server->disk)) {
+        file_disk_run_kept(server->disk);
+        read_clocks(&server->loop.timers);
+        tell_the_time(server);
+        work_and_answer(server);
+    }
+    file_disk_allow_keeping(server->disk, false);
     plan_trim(server);
 }
 
@@ -179,8 +197,7 @@ static void pause_unserved(struct host *host)
 {
     struct server *server = server_of(host);
     loop_wait(&server->loop, scheduler_next_ms(&server->scheduler));
-    server->scheduler.now_ms = server->loop.timers.now_ms;
-    server->scheduler.wall_ms = server->loop.timers.wall_ms;
+    tell_the_time(server);
     scheduler_run(&server->loop.timers);
     qmgr_turn(node_qmgr(server->node));
 }
@@ -190,8 +207,8 @@ static void serve_until(struct server *server, enum node_state state)
     read_clocks(&server->loop.timers);
     take_turn(server);
     while (node_state(server->node) < state) {
-        loop_wait(&server->loop,
-                  links_busy(&server->links) ? 0 : scheduler_next_ms(&server->scheduler));
+        bool busy = links_busy(&server->links) || file_disk_has_kept(server->disk);
+        loop_wait(&server->loop, busy ? 0 : scheduler_next_ms(&server->scheduler));
         take_turn(server);
     }
 }
