@@ -11,6 +11,12 @@ enum {
     PEER_BATCH_MESSAGES_MAX = 500,
 };
 
+/* What an answer may say of a message that was not refused. A refusal is its reason code. */
+enum answer_code {
+    ANSWER_DEAD_LETTERED = 0,
+    ANSWER_CONSUMERS_BEHIND = 1,
+};
+
 /* These numbers travel. */
 enum frame_type {
     FRAME_HELLO = 1,

@@ -107,7 +107,7 @@ static void land(struct ledger *ledger, struct entry *entry, bool delivered)
     entry_save(ledger->cluster->qm, entry);
 }
 
-static struct entry *oldest_in_doubt(const struct ledger *ledger)
+struct entry *ledger_oldest_in_doubt(const struct ledger *ledger)
 {
     return LIST_FIRST_ITEM(&ledger->in_doubt, struct entry, held);
 }
@@ -133,7 +133,7 @@ static void settle(struct ledger *ledger, struct entry *entry, enum reason refus
 void ledger_settle_next(struct ledger *ledger, enum reason refusal, bool dead_lettered,
                         int64_t retry_ms)
 {
-    settle(ledger, oldest_in_doubt(ledger), refusal, dead_lettered, retry_ms);
+    settle(ledger, ledger_oldest_in_doubt(ledger), refusal, dead_lettered, retry_ms);
 }
 
 static void restart_numbering(struct ledger *ledger)
@@ -146,7 +146,7 @@ static void restart_numbering(struct ledger *ledger)
 
 void ledger_resolve(struct ledger *ledger, bool delivered)
 {
-    for (struct entry *entry; (entry = oldest_in_doubt(ledger));) {
+    for (struct entry *entry; (entry = ledger_oldest_in_doubt(ledger));) {
         if (delivered)
             settle(ledger, entry, MQRC_NONE, false, 0);
         else
@@ -226,7 +226,7 @@ static void settle_from_reports(struct ledger *ledger, const struct welcome *wel
     for (int stream = 0; stream < STREAM_COUNT; stream++)
         refusals[stream] = reader_of(welcome->streams[stream].refusals);
 
-    for (struct entry *entry; (entry = oldest_in_doubt(ledger));) {
+    for (struct entry *entry; (entry = ledger_oldest_in_doubt(ledger));) {
         enum stream stream = stream_of(entry);
         struct mark theirs = welcome->streams[stream].position;
         uint64_t sequence = entry->outbound->sequence;

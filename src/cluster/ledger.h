@@ -44,6 +44,7 @@ void ledger_free(struct ledger *ledger);
  * False, with nothing changed, if one end holds a position that the other cannot account for. */
 bool ledger_reconcile(struct ledger *ledger, const struct welcome *welcome, struct error *error);
 void ledger_number(struct ledger *ledger, struct entry *entry);
+struct entry *ledger_oldest_in_doubt(const struct ledger *ledger);
 /* The fate of the oldest message in doubt: MQRC_NONE if the partner has it. */
 void ledger_settle_next(struct ledger *ledger, enum reason refusal, bool dead_lettered,
                         int64_t retry_ms);

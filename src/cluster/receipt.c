@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "qmgr/delivery.h"
+#include "qmgr/precedence.h"
 
 enum {
     POSITIONS_MAX = 100 * 1000,
@@ -95,12 +96,22 @@ static uint64_t sequence_before(const struct receipt *receipt, enum stream strea
                                     : receipt->volatile_before;
 }
 
-static void note_exception(struct receipt *receipt, enum stream stream, enum reason refusal)
+static void note_exception(struct receipt *receipt, uint32_t code)
 {
     write_varint(&receipt->exceptions, receipt->count);
-    write_varint(&receipt->exceptions, refusal);
-    if (refusal == MQRC_NONE)
-        return;
+    write_varint(&receipt->exceptions, code);
+}
+
+static bool last_put_finds_consumers_behind(const struct unit *unit)
+{
+    return !list_empty(&unit->puts) &&
+           precedence_is_behind(CONTAINER_OF(unit->puts.ends.previous, struct entry, held)->queue,
+                                0);
+}
+
+static void note_refusal(struct receipt *receipt, enum stream stream, enum reason refusal)
+{
+    note_exception(receipt, refusal);
     write_varint(&receipt->refusals[stream],
                  sequence_before(receipt, stream) + receipt->taken[stream]);
     write_varint(&receipt->refusals[stream], refusal);
@@ -154,8 +165,12 @@ static bool deliver(struct receipt *receipt, struct slice encoded)
 
     enum stream stream = start->persistent ? STREAM_DURABLE : STREAM_VOLATILE;
     receipt->taken[stream]++;
-    if (refusal != MQRC_NONE || dead_lettered)
-        note_exception(receipt, stream, refusal);
+    if (refusal != MQRC_NONE)
+        note_refusal(receipt, stream, refusal);
+    else if (dead_lettered)
+        note_exception(receipt, ANSWER_DEAD_LETTERED);
+    else if (start->persistent && last_put_finds_consumers_behind(&receipt->unit))
+        note_exception(receipt, ANSWER_CONSUMERS_BEHIND);
     receipt->count++;
     return true;
 }

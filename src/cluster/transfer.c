@@ -250,10 +250,14 @@ bool transfer_answer(struct transfer *transfer, struct slice exceptions)
     uint64_t next_exception = in.rest.length > 0 ? read_varint(&in) : UINT64_MAX;
     for (uint32_t place = 0; place < batch->count; place++) {
         bool excepted = place == next_exception;
-        enum reason refusal = excepted ? (enum reason)read_varint(&in) : MQRC_NONE;
+        uint64_t code = excepted ? read_varint(&in) : MQRC_NONE;
+        enum reason refusal = code > ANSWER_CONSUMERS_BEHIND ? (enum reason)code : MQRC_NONE;
+        if (code == ANSWER_CONSUMERS_BEHIND)
+            precedence_ease(ledger_oldest_in_doubt(transfer->ledger));
         if (excepted && in.rest.length > 0)
             next_exception = read_varint(&in);
-        ledger_settle_next(transfer->ledger, refusal, excepted, transfer->put_retry_ms);
+        ledger_settle_next(transfer->ledger, refusal, excepted && code == ANSWER_DEAD_LETTERED,
+                           transfer->put_retry_ms);
         transfer->status->messages += refusal == MQRC_NONE;
     }
     transfer->ledger->resetting &= !batch->end.reset;

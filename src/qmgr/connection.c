@@ -95,6 +95,8 @@ static void drop_call(struct qmgr *qm, struct mqi_call *call)
 {
     list_remove(&call->node);
     timer_stop(&call->finish);
+    list_remove(&call->deferral.node);
+    call->deferral.held = false;
     store_cancel_sync(&call->flush);
     shared_call_clear(call);
     if (call->joint.done)
@@ -152,6 +154,8 @@ static void hand_back(struct mqi_call *call)
 static void finish_now(struct timer *timer)
 {
     struct mqi_call *call = CONTAINER_OF(timer, struct mqi_call, finish);
+    if (precedence_holds(call, finish_now))
+        return;
     if (presentation_finished(call))
         hand_back(call);
     else
@@ -234,6 +238,8 @@ static void end_unit(struct mqi_connection *connection, struct mqi_call *call, b
     if (!commit)
         connection_rewind(connection, connection->unit_number);
     connection->unit_number++;
+    if (commit)
+        precedence_follow(call, &connection->unit);
     if (connection->unit.shared) {
         call->joint.done = ended_jointly;
         (commit ? participant->commit : participant->backout)(participant, &connection->unit,

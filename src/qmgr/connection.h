@@ -21,6 +21,7 @@ struct mqi_connection {
     uint64_t unit_number;  /* from 1 */
     struct xa_session *xa; /* NULL until its first XA verb */
     struct list calls;
+    int64_t free_since_ms; /* the time since then is how long precedence.h may make it wait */
 
     /* An open or a put1 that waits for the repositories. */
     struct {

@@ -217,6 +217,8 @@ static void attempt(struct waiter *waiter)
         return;
     struct found found;
     enum search_outcome outcome = search(handle, &found);
+    if (outcome == SEARCH_NONE && !(get->call->options & ANY_BROWSE))
+        precedence_note_hunger(handle->queue);
     bool answers = outcome == SEARCH_FAILED || (outcome == SEARCH_NONE && !get->may_wait) ||
                    (outcome == SEARCH_FOUND && get->call->look_only);
     if (sharing && answers && !sharing->may_answer(sharing, handle))

@@ -85,6 +85,13 @@ struct mqi_call {
         struct blob *data;
         struct logical_order order;
     } shared;
+    struct { /* see precedence.h */
+        struct list_node node;
+        struct queue *queue; /* while `node` is linked */
+        uint32_t count;
+        bool held;
+        int64_t held_ms;
+    } deferral;
     struct participant_call joint; /* `done` is set while the participant has the call */
     struct conversion *conversion; /* of a long message that a get has */
     struct unit taken;             /* by a get outside syncpoint */

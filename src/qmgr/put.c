@@ -276,6 +276,7 @@ static void put_and_finish(struct handle *handle, struct mqi_call *call,
         reason = (handle_is_list(handle) ? distribution_put : put_message)(handle, call, unit);
     if (reason == MQRC_NONE && shared_put_finishes(handle, call, unit))
         return;
+    precedence_follow(call, &alone);
     /* Waiting when the log is behind is what holds producers to the disk's pace. */
     if (unit_commit(qm, &alone) || (reason == MQRC_NONE && store_congested(qm->store)))
         call_finish_when_durable(call, reason);

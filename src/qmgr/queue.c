@@ -97,6 +97,8 @@ static void enter_order(struct entry *entry)
         id_index_add(&queue->indexes[kind], entry);
     groups_add(queue, entry);
     trigger_offered(entry);
+    if (!entry->was_offered)
+        precedence_note_arrival(queue);
     entry->was_offered = true;
     if (entry->is_outbound)
         route_add(queue->qm, entry->outbound);
@@ -281,6 +283,7 @@ void queue_free(struct queue *queue)
     timer_stop(&queue->trigger.check);
     timer_stop(&queue->marks.announce);
     delays_free(queue);
+    precedence_free(queue);
     timer_stop(&queue->waiters.serve);
     timer_stop(&queue->waiters.next_turn);
     waiting_reports_free(queue);

@@ -6,6 +6,7 @@
 #include "qmgr/id_index.h"
 #include "qmgr/marks.h"
 #include "qmgr/object.h"
+#include "qmgr/precedence.h"
 #include "qmgr/queue_statistics.h"
 #include "qmgr/trigger.h"
 #include "qmgr/waiters.h"
@@ -27,6 +28,7 @@ struct queue {
     struct trigger trigger;
     struct queue_marks marks;
     struct waiters waiters;
+    struct precedence precedence;
     struct marks browse_marks;
     struct list handles;
     bool exclusive;

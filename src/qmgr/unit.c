@@ -59,6 +59,21 @@ void unit_add(struct unit *unit, struct entry *entry)
     unit->shared |= entry->is_shared;
 }
 
+static void add_new(struct qmgr *qm, struct unit *unit, struct entry *entry)
+{
+    unit_add(unit, entry);
+    if (!entry->persistent || entry->is_shared)
+        qmgr_note_unlogged(qm);
+}
+
+static void add_got(struct qmgr *qm, struct unit *unit, struct entry *entry, enum entry_state state)
+{
+    queue_hold(entry, state);
+    queue_note_get(entry->queue);
+    precedence_note_get(entry->queue);
+    add_new(qm, unit, entry);
+}
+
 enum reason unit_put(struct qmgr *qm, struct unit *unit, const struct target *target,
                      const struct message *message, int64_t expires_ms)
 {
@@ -126,15 +141,13 @@ enum reason unit_put_unchecked(struct qmgr *qm, struct unit *unit, const struct 
     queue_join(target->queue, entry);
     target->queue->status.last_put_ms = qm->scheduler->wall_ms;
     queue_note_put(target->queue);
-    unit_add(unit, entry);
+    add_new(qm, unit, entry);
     return MQRC_NONE;
 }
 
 void unit_get(struct qmgr *qm, struct unit *unit, struct entry *entry)
 {
-    queue_hold(entry, ENTRY_GOT);
-    queue_note_get(entry->queue);
-    unit_add(unit, entry);
+    add_got(qm, unit, entry, ENTRY_GOT);
     /* Nothing waits for this. It lets a crash count as a backout, and costs no flush. */
     if (attr_int(entry->queue->object->attributes, ATTR_HARDENBO) == MQQA_BACKOUT_HARDENED)
         entry_save(qm, entry);
@@ -166,9 +179,7 @@ void unit_undo_puts(struct unit *unit, uint32_t count)
 
 void unit_take(struct qmgr *qm, struct unit *unit, struct entry *entry)
 {
-    queue_hold(entry, ENTRY_TAKEN);
-    queue_note_get(entry->queue);
-    unit_add(unit, entry);
+    add_got(qm, unit, entry, ENTRY_TAKEN);
     entry_save(qm, entry);
 }
 
