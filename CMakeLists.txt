@@ -9,6 +9,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_definitions(_GNU_SOURCE COVEY_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wvla
   -Wstrict-prototypes -Wmissing-prototypes -fstack-protector-strong)
+# Position-independent code would otherwise inline no function that is not static.
+add_compile_options(-fno-semantic-interposition)
 include_directories(src)
 
 include(GNUInstallDirs)

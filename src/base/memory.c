@@ -5,6 +5,10 @@
 
 #include "base/check.h"
 
+enum {
+    SMALL_BYTES = 1024
+};
+
 static void *allocated(void *memory)
 {
     REQUIRE(memory != NULL);
@@ -13,7 +17,13 @@ static void *allocated(void *memory)
 
 void *memory_zeroed(size_t count, size_t size)
 {
-    return allocated(calloc(MAX(count, 1), MAX(size, 1)));
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SMALL_BYTES)
+        return allocated(calloc(count, size));
+    /* glibc's calloc passes over its cache of small blocks, and compilers make calloc of memset. */
+    void *memory = memory_resize(NULL, bytes);
+    explicit_bzero(memory, bytes);
+    return memory;
 }
 
 void *memory_resize(void *memory, size_t size)

@@ -155,6 +155,7 @@ bool fap_stream_write(struct writer *out, struct fap_stream *stream, size_t segm
     bool last = stream->head.length == 0 && stream->data.length == 0;
     header.flags |= (stream->segments_written == 0 ? FAP_FIRST : 0) | (last ? FAP_LAST : 0);
 
+    writer_reserve(out, segment_max - room + head.length + data.length + 3);
     size_t start = fap_segment_begin(out, &header);
     if (delivery) {
         write_u32(out, 1);
