@@ -126,6 +126,7 @@ void mqi_abandon(struct mqi_connection *connection)
     list_remove(&connection->asking.lookup.node);
     timer_stop(&connection->asking.timeout);
     blob_release(connection->asking.data);
+    list_remove(&connection->attendance.node);
     list_remove(&connection->node);
     free(connection->handles);
     free(connection);
@@ -137,6 +138,7 @@ bool call_begin(struct mqi_connection *connection, struct mqi_call *call)
     call->completion = MQCC_OK;
     call->reason = MQRC_NONE;
     call->storage = NULL;
+    call->flush.durable = NULL;
     list_append(&connection->calls, &call->node);
     if (!connection->connected)
         call_finish(call, MQRC_HCONN_ERROR);
@@ -148,6 +150,8 @@ static void hand_back(struct mqi_call *call)
     list_remove(&call->node);
     shared_call_clear(call);
     unit_hand_over(&call->taken);
+    if (call->flush.durable)
+        gathering_note_answer(call->connection->qm, &call->connection->attendance);
     call->done(call);
 }
 
@@ -191,6 +195,7 @@ void call_finish_when_durable(struct mqi_call *call, enum reason reason)
 {
     set_outcome(call, reason);
     call->flush.durable = flushed;
+    gathering_note_return(&call->connection->attendance);
     store_sync(call->connection->qm->store, &call->flush);
 }
 

@@ -1,6 +1,7 @@
 /* What the files that implement mqi.h share. */
 #pragma once
 
+#include "qmgr/gathering.h"
 #include "qmgr/handle.h"
 
 struct mqi_connection {
@@ -21,6 +22,7 @@ struct mqi_connection {
     uint64_t unit_number;  /* from 1 */
     struct xa_session *xa; /* NULL until its first XA verb */
     struct list calls;
+    struct attendance attendance;
     int64_t free_since_ms; /* the time since then is how long precedence.h may make it wait */
 
     /* An open or a put1 that waits for the repositories. */

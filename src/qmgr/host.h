@@ -22,6 +22,9 @@ struct host {
     /* For a start's own commands: waits for something to happen, and takes a turn in which nobody
      * is served. May be NULL. */
     void (*pause)(struct host *host);
+    /* Whether a flush may still wait for more to share it. With true, another turn follows in about
+     * the time that a flush takes, or sooner. May be NULL. */
+    bool (*linger)(struct host *host);
     /* How other machines can reach this one, for a cluster-receiver with no CONNAME. */
     const char *name;
     /* NULL where there are none. */

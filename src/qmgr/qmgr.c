@@ -7,6 +7,7 @@
 #include "qmgr/body_cache.h"
 #include "qmgr/channel.h"
 #include "qmgr/default_objects.h"
+#include "qmgr/gathering.h"
 #include "qmgr/log.h"
 #include "qmgr/recovery.h"
 #include "qmgr/sharing.h"
@@ -146,6 +147,7 @@ void qmgr_turn(struct qmgr *qm)
         scheduler_run(qm->scheduler);
         if (!qm->closing)
             body_cache_trim(qm);
+        store_keep_open(qm->store, gathering_goes_on(qm));
     } while (store_pump(qm->store));
     if (!timer_pending(&qm->idle_flush) && !qm->idle_flush_waiter.durable && store_dirty(qm->store))
         timer_start(qm->scheduler, &qm->idle_flush, IDLE_FLUSH_MS, flush_idle);

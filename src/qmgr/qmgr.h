@@ -59,6 +59,7 @@ struct qmgr {
     struct list recovered;
     struct list recovered_in_doubt;
     struct list committing;
+    struct list expected; /* see gathering.h */
     struct tree prepared;
     uint32_t last_prepared;
     bool has_triggered_queues; /* until then, no open need look for them */

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "server/file_steps.h"
+#include "server/loop.h"
 
 enum {
     QUICK_COMMIT_US = 1000,
@@ -36,7 +37,7 @@ struct file_disk {
     bool may_keep;
     struct disk_job *kept;
     size_t commits_running; /* submitted, and not completed */
-    uint64_t usual_commit_us;
+    struct commit_times commits;
     struct worker workers[DISK_LANE_COUNT];
     pthread_mutex_t lock;
     /* Under the lock: */
@@ -92,13 +93,6 @@ static struct disk_job *wait_for_job(struct worker *worker)
     }
     pthread_mutex_unlock(&files->lock);
     return job;
-}
-
-static uint64_t clock_us(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
 }
 
 static void run_job(struct file_cursor *cursor, struct disk_job *job)
@@ -160,7 +154,7 @@ static void submit(struct disk *disk, struct disk_job *job)
         files->kept = NULL;
     }
     if (files->may_keep && files->commits_running == 0 &&
-        files->usual_commit_us < QUICK_COMMIT_US && is_short_commit(job))
+        files->commits.usual_us < QUICK_COMMIT_US && is_short_commit(job))
         files->kept = job;
     else
         hand_over(files, job);
@@ -175,6 +169,11 @@ void file_disk_allow_keeping(struct disk *disk, bool allowed)
 bool file_disk_has_kept(const struct disk *disk)
 {
     return file_disk_of(disk)->kept != NULL;
+}
+
+struct commit_times file_disk_commit_times(const struct disk *disk)
+{
+    return file_disk_of(disk)->commits;
 }
 
 static int run(struct disk *disk, const struct disk_step *steps, size_t step_count)
@@ -212,7 +211,7 @@ struct disk *file_disk_open(int directory, struct error *error)
     files->disk = (struct disk){submit, run, list, free_bytes};
     files->directory = own;
     files->event = event;
-    files->usual_commit_us = 2 * QUICK_COMMIT_US; /* until it has shown otherwise */
+    files->commits.usual_us = 2 * QUICK_COMMIT_US; /* until it has shown otherwise */
     files->cursor = file_cursor_open(own);
     pthread_mutex_init(&files->lock, NULL);
     for (size_t i = 0; i < DISK_LANE_COUNT; i++) {
@@ -233,9 +232,12 @@ static void complete(struct file_disk *files, struct disk_job *job)
     if (takes_a_name_away(job))
         file_cursor_release(&files->cursor);
     if (is_short_commit(job))
-        files->usual_commit_us =
-            (files->usual_commit_us * (COMMITS_AVERAGED - 1) + job->took_us) / COMMITS_AVERAGED;
-    files->commits_running -= job->lane == DISK_LANE_COMMIT;
+        files->commits.usual_us =
+            (files->commits.usual_us * (COMMITS_AVERAGED - 1) + job->took_us) / COMMITS_AVERAGED;
+    if (job->lane == DISK_LANE_COMMIT) {
+        files->commits_running--;
+        files->commits.last_end_us = clock_us();
+    }
     job->done(job);
 }
 

@@ -18,6 +18,13 @@ bool file_disk_has_kept(const struct disk *disk);
 /* Runs the job that was kept, which blocks, and completes it. Pump the store afterwards. */
 void file_disk_run_kept(struct disk *disk);
 
+struct commit_times {
+    uint64_t usual_us;    /* for a short one */
+    uint64_t last_end_us; /* by clock_us */
+};
+
+struct commit_times file_disk_commit_times(const struct disk *disk);
+
 /* Waits for the jobs that are running, and abandons the rest with no callback. Call it before
  * store_free. Accepts NULL. */
 void file_disk_close(struct disk *disk);

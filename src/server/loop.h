@@ -34,6 +34,8 @@ void loop_close(struct loop *loop);
  * NEVER. Then reads the clocks. */
 void loop_wait(struct loop *loop, int64_t until_ms);
 void read_clocks(struct scheduler *scheduler);
+/* Monotonic. */
+uint64_t clock_us(void);
 
 /* A persistent event that has been added. `what` is EV_READ or EV_WRITE. */
 struct event *loop_event(struct loop *loop, int fd, short what, event_callback_fn note,

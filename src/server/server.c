@@ -12,6 +12,7 @@
 #include "qmgr/log.h"
 #include "server/certificates.h"
 #include "server/file_disk.h"
+#include "server/fine_alarm.h"
 #include "server/folder.h"
 #include "server/listener.h"
 #include "server/peer_key.h"
@@ -20,6 +21,7 @@
 #include "shared/shared.h"
 
 enum {
+    WAKING_US = 200, /* what the answers and wake-ups add to each flush */
     TRIM_DELAY_MS = 2000,
     /* A trim of a large, ragged heap is slow, so the next one waits this many times as long. */
     TRIM_COST_FACTOR = 500,
@@ -39,6 +41,7 @@ struct server {
     struct listeners listeners;
     struct disk *disk;
     struct watch disk_watch;
+    struct fine_alarm alarm;
     struct user_store *users;
     struct watch users_watch;
     int signal_fd;
@@ -115,6 +118,15 @@ static void stop_listening(struct host *host, void *token)
 static bool refresh_certificates(struct host *host, struct error *error)
 {
     return certificates_refresh(&server_of(host)->certificates, error);
+}
+
+/* Waiting for a client pays if it is back before a flush without it would have been answered. */
+static bool linger(struct host *host)
+{
+    struct server *server = server_of(host);
+    struct commit_times times = file_disk_commit_times(server->disk);
+    return fine_alarm_set(&server->alarm,
+                          times.last_end_us + times.usual_us + MIN(times.usual_us, WAKING_US));
 }
 
 static void complete_disk_jobs(struct timer *timer)
@@ -249,6 +261,7 @@ static bool server_open(struct server *server, struct qm_directory *directory,
                  .listen = start_listening,
                  .stop_listening = stop_listening,
                  .pause = pause_unserved,
+                 .linger = linger,
                  .refresh_certificates = refresh_certificates,
                  .name = server->host_name},
         .directory = directory,
@@ -262,6 +275,7 @@ static bool server_open(struct server *server, struct qm_directory *directory,
     listeners_open(&server->listeners, &server->links);
     return error_log_open(&server->log, directory, streams, error) &&
            loop_open(&server->loop, error) &&
+           fine_alarm_open(&server->alarm, &server->loop, error) &&
            (sodium_init() >= 0 || fail(error, "The system gives no random numbers.")) &&
            open_users(server, error);
 }
@@ -319,6 +333,7 @@ static void server_close(struct server *server)
     listeners_close(&server->listeners);
     links_close(&server->links);
     certificates_close(&server->certificates);
+    fine_alarm_close(&server->alarm);
     loop_close(&server->loop);
     error_log_close(&server->log);
     close_descriptor(&server->signal_fd);

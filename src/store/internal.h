@@ -90,6 +90,7 @@ struct store {
     held_bodies pending;
     uint64_t pending_bytes;
     bool batch_wanted;
+    bool kept_open;
     struct writer description;
     struct batch batch;
 

@@ -189,11 +189,25 @@ bool store_call_waiters(struct store *store)
     return called;
 }
 
-static bool batch_is_due(const struct store *store)
+bool store_is_awaited(const struct store *store)
 {
+    if (store->batch.active)
+        return false;
     LIST_EACH (waiter, &store->waiters, struct store_waiter, node)
         if (waiter->batch == store->open_batch)
             return true;
+    return false;
+}
+
+void store_keep_open(struct store *store, bool keep)
+{
+    store->kept_open = keep;
+}
+
+static bool batch_is_due(const struct store *store)
+{
+    if (!store->kept_open && store_is_awaited(store))
+        return true;
     uint64_t unasked_bytes = MIN(UNASKED_BYTES, store->segment_bytes / 2);
     return store->pending_bytes >= unasked_bytes ||
            store->dirty_count + store->removals.count + store->pending.count >= UNASKED_ITEMS ||

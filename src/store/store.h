@@ -107,6 +107,10 @@ struct store_waiter {
 void store_sync(struct store *store, struct store_waiter *waiter);
 /* Harmless on a zeroed waiter, or on one that has been called. */
 void store_cancel_sync(struct store_waiter *waiter);
+/* Whether the disk is free, and someone waits for the open batch. */
+bool store_is_awaited(const struct store *store);
+/* While this is set, waiters alone do not seal the open batch. */
+void store_keep_open(struct store *store, bool keep);
 /* Whether some save or removal is not durable yet. */
 bool store_dirty(const struct store *store);
 /* Whether so much waits to be written that producers should wait for store_sync. */
