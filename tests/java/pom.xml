@@ -91,6 +91,7 @@
         <version>3.6.0</version>
         <configuration>
           <configLocation>${project.basedir}/checkstyle.xml</configLocation>
+          <sourceDirectories>${project.basedir}/../../bench/jms</sourceDirectories>
           <includeTestSourceDirectory>true</includeTestSourceDirectory>
         </configuration>
         <executions>
