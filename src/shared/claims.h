@@ -3,7 +3,7 @@
  * but it makes a guess first, so that one round is enough for most. */
 #pragma once
 
-#include "shared/group.h"
+#include "shared/batch.h"
 
 bool claims_may_search(struct sharing *sharing, struct handle *handle);
 bool claims_may_answer(struct sharing *sharing, struct handle *handle);
@@ -12,6 +12,8 @@ bool claims_may_take(struct sharing *sharing, struct handle *handle, const struc
 void claims_get_ended(struct sharing *sharing, struct handle *handle);
 bool claims_expire(struct sharing *sharing, struct entry *entry, const struct blob *body);
 
+/* To a batch that is otherwise made: see spares.h. */
+void claims_add_spares(struct group *group, struct batch *batch);
 /* After each round: gets that waited for one go on. If `outdated`, those whose claims have not been
  * sent search again. */
 void claims_review(struct group *group, bool outdated);

@@ -140,9 +140,9 @@ struct journal_news journal_apply(struct group *group, const PGresult *rows, str
             apply_membership(group, rows, row);
         else if (!apply_batch(group, rows, row, own ? batch : NULL))
             group_fail(group, "the journal has a row that this member cannot follow");
-        if (own)
-            news.own_claims = numbers_count(cell_bytes(rows, row, CLAIMED)) +
-                              numbers_count(cell_bytes(rows, row, TAKEN));
+        *(own ? &news.own_claims : &news.others_claims) +=
+            numbers_count(cell_bytes(rows, row, CLAIMED)) +
+            numbers_count(cell_bytes(rows, row, TAKEN));
         news.own_row |= own;
         news.others_rows |= !own;
     }

@@ -20,7 +20,7 @@ struct pipeline_owner {
     struct event_base *events;
     /* Neither may close the pipeline. `code` is an SQLSTATE, or empty. */
     void (*broken)(struct group *group, const char *code, const char *cause);
-    void (*notified)(struct group *group);
+    void (*notified)(struct group *group, const char *payload);
 };
 
 /* Closed when zeroed. */

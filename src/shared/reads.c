@@ -156,6 +156,15 @@ void reads_keep_ahead(struct group *group, const struct entry *claimed)
     }
 }
 
+void reads_expect(struct group *group, struct entry *entry)
+{
+    const struct shared_queue *shared = entry->queue->shared;
+    if (shared->own.input && shared->read_in_order &&
+        entry->queue->status.depth <= AHEAD_MESSAGES &&
+        entry->shared.length <= AHEAD_BYTES / AHEAD_MESSAGES && !entry->shared.parcel_key)
+        body_of(group->qm, entry, false);
+}
+
 /* A small one may only have been taken and given back, and then loading afresh does no harm. */
 static void check_missing(struct group *group, const struct read *read, struct entry *entry)
 {

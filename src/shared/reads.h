@@ -6,6 +6,8 @@
 void reads_start(struct sharing *sharing, struct entry *entry);
 /* A get in the queue's order has claimed this entry. Those that follow should not have to wait. */
 void reads_keep_ahead(struct group *group, const struct entry *claimed);
+/* For another member's put: reads its body at once if a get here is likely to want it soon. */
+void reads_expect(struct group *group, struct entry *entry);
 /* After each round. A body that did not come belongs to a message that the journal has removed by
  * now, or else the database has been damaged. */
 void reads_check_missing(struct group *group);
