@@ -7,8 +7,10 @@
 enum {
     PEER_PROTOCOL_VERSION = 1,
     PEER_CHUNK_MAX = 48 * 1024,
-    PEER_WINDOW_BATCHES = 8,
     PEER_BATCH_MESSAGES_MAX = 500,
+    /* The most that may await their answers. */
+    PEER_WINDOW_BATCHES = 128,
+    PEER_WINDOW_MESSAGES = 4000,
 };
 
 /* What an answer may say of a message that was not refused. A refusal is its reason code. */

@@ -12,6 +12,8 @@
 enum {
     BYTES_HELD_MAX = 16 * 1024 * 1024,
     ENTRIES_PER_TURN = 5000,
+    NEAR_WINDOW_BATCHES = 8,
+    WINDOW_BATCHES_PER_MS = 4,
 };
 
 struct shipment {
@@ -25,6 +27,7 @@ struct batch {
     struct store_waiter flush;
     bool durable;
     bool ended; /* all of it has been written to the line */
+    int64_t ended_ms;
     struct batch_end end;
     size_t bytes;
     uint32_t count;
@@ -40,6 +43,7 @@ static void batch_free(struct batch *batch)
         blob_release(batch->shipments[i].body);
     list_remove(&batch->node);
     batch->transfer->batch_count--;
+    batch->transfer->message_count -= batch->count;
     batch->transfer->bytes_held -= batch->bytes;
     free(batch->shipments);
     free(batch);
@@ -156,6 +160,7 @@ static bool add_batch(struct transfer *transfer)
     batch->end = ledger_batch_end(transfer->ledger);
     list_append(&transfer->batches, &batch->node);
     transfer->batch_count++;
+    transfer->message_count += batch->count;
     transfer->bytes_held += batch->bytes;
     batch->durable = !needs_flush && !commits_in_flight(qm);
     if (!batch->durable) {
@@ -170,13 +175,23 @@ static void fill_again(struct timer *timer)
     sender_outlet_changed(CONTAINER_OF(timer, struct transfer, more)->outlet);
 }
 
+/* All that awaits an answer is in doubt if the partner dies, and cannot go to another. So the
+ * window is only as wide as the distance needs. That is judged by the quickest answer, which a
+ * partner that is busy or hung does not make longer. */
+static bool window_has_room(const struct transfer *transfer)
+{
+    int64_t window = NEAR_WINDOW_BATCHES + WINDOW_BATCHES_PER_MS * transfer->quickest_answer_ms;
+    return transfer->batch_count < MIN(window, PEER_WINDOW_BATCHES) &&
+           transfer->message_count + transfer->batch_messages_max <= PEER_WINDOW_MESSAGES &&
+           transfer->bytes_held < BYTES_HELD_MAX;
+}
+
 void transfer_fill(struct transfer *transfer)
 {
     if (timer_pending(&transfer->more))
         return;
     transfer->steps_left = ENTRIES_PER_TURN;
-    while (transfer->batch_count < PEER_WINDOW_BATCHES && transfer->bytes_held < BYTES_HELD_MAX &&
-           add_batch(transfer))
+    while (window_has_room(transfer) && add_batch(transfer))
         continue;
     /* A long run of expired messages must not hold up the loop. */
     if (transfer->steps_left == 0)
@@ -190,6 +205,7 @@ static void write_piece(struct transfer *transfer, struct batch *batch)
         session_send(transfer->session,
                      &(struct frame){.type = FRAME_BATCH_END, .batch_end = batch->end});
         batch->ended = true;
+        batch->ended_ms = transfer->session->cluster->qm->scheduler->now_ms;
         return;
     }
     struct shipment *shipment = &batch->shipments[batch->written_count];
@@ -240,6 +256,14 @@ static bool exceptions_valid(struct slice exceptions, uint32_t count)
     return !in.failed;
 }
 
+static void time_answer(struct transfer *transfer, const struct batch *batch)
+{
+    int64_t took_ms = transfer->session->cluster->qm->scheduler->now_ms - batch->ended_ms;
+    if (!transfer->answered || took_ms < transfer->quickest_answer_ms)
+        transfer->quickest_answer_ms = took_ms;
+    transfer->answered = true;
+}
+
 bool transfer_answer(struct transfer *transfer, struct slice exceptions)
 {
     struct batch *batch = LIST_FIRST_ITEM(&transfer->batches, struct batch, node);
@@ -262,6 +286,7 @@ bool transfer_answer(struct transfer *transfer, struct slice exceptions)
     }
     transfer->ledger->resetting &= !batch->end.reset;
     ledger_save(transfer->ledger);
+    time_answer(transfer, batch);
     transfer->status->batches++;
     if (batch->count > 0)
         transfer->status->last_message_ms = transfer->session->cluster->qm->scheduler->wall_ms;

@@ -21,7 +21,10 @@ struct transfer {
 
     struct list batches;
     uint32_t batch_count;
+    uint32_t message_count;
     size_t bytes_held;
+    bool answered;
+    int64_t quickest_answer_ms; /* 0 until then */
     uint32_t steps_left;
     struct timer more;
 };
