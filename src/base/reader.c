@@ -1,5 +1,7 @@
 #include "base/reader.h"
 
+#include <endian.h>
+
 struct slice read_slice(struct reader *in, size_t length)
 {
     if (in->failed || length > in->rest.length) {
@@ -15,11 +17,14 @@ struct slice read_slice(struct reader *in, size_t length)
 
 static inline uint64_t read_integer(struct reader *in, size_t width)
 {
-    struct slice bytes = read_slice(in, width);
+    if (in->failed || width > in->rest.length) {
+        in->failed = true;
+        return 0;
+    }
     uint64_t value = 0;
-    for (size_t i = 0; i < bytes.length; i++)
-        value = value << 8 | bytes.bytes[in->big_endian ? i : width - 1 - i];
-    return value;
+    memcpy(&value, in->rest.bytes, width);
+    in->rest = slice_of(in->rest.bytes + width, in->rest.length - width);
+    return in->big_endian ? be64toh(value) >> (64 - 8 * width) : le64toh(value);
 }
 
 uint8_t read_u8(struct reader *in)
@@ -89,6 +94,9 @@ void read_padded(struct reader *in, char *out, size_t width)
 {
     struct slice field = read_slice(in, width);
     size_t length = strnlen((const char *)field.bytes, field.length);
+    /* Most fields are mostly blanks. */
+    while (length >= 8 && memcmp(field.bytes + length - 8, "        ", 8) == 0)
+        length -= 8;
     while (length > 0 && field.bytes[length - 1] == ' ')
         length--;
     memcpy(out, field.bytes, length);

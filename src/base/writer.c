@@ -1,5 +1,6 @@
 #include "base/writer.h"
 
+#include <endian.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,13 +14,10 @@ void writer_free(struct writer *out)
     *out = (struct writer){.big_endian = out->big_endian};
 }
 
-uint8_t *writer_reserve(struct writer *out, size_t length)
+void writer_grow(struct writer *out, size_t length)
 {
-    if (!out->bytes || length > out->capacity - out->length) {
-        out->capacity = MAX(out->length + length, MAX(out->capacity * 2, 256));
-        out->bytes = memory_resize(out->bytes, out->capacity);
-    }
-    return out->bytes + out->length;
+    out->capacity = MAX(out->length + length, MAX(out->capacity * 2, 256));
+    out->bytes = memory_resize(out->bytes, out->capacity);
 }
 
 void writer_drop_front(struct writer *out, size_t length)
@@ -38,8 +36,8 @@ const char *writer_text(struct writer *out)
 
 static inline void place_integer(uint8_t *place, uint64_t value, size_t width, bool big_endian)
 {
-    for (size_t i = 0; i < width; i++)
-        place[big_endian ? width - 1 - i : i] = (uint8_t)(value >> (8 * i));
+    uint64_t ordered = big_endian ? htobe64(value << (64 - 8 * width)) : htole64(value);
+    memcpy(place, &ordered, width);
 }
 
 static inline void write_integer(struct writer *out, uint64_t value, size_t width)
@@ -119,8 +117,8 @@ void write_text(struct writer *out, const char *text)
 void write_padded(struct writer *out, const char *text, size_t width)
 {
     size_t length = strnlen(text, width);
-    write_bytes(out, text, length);
-    write_repeated(out, ' ', width - length);
+    memcpy(memset(writer_reserve(out, width), ' ', width), text, length);
+    out->length += width;
 }
 
 void write_format(struct writer *out, const char *format, ...)

@@ -17,8 +17,17 @@ static inline struct slice writer_slice(const struct writer *out)
 
 /* Releases the memory and leaves the writer empty and usable. */
 void writer_free(struct writer *out);
+/* For writer_reserve. */
+void writer_grow(struct writer *out, size_t length);
+
 /* Makes room for `length` more bytes without counting them, and returns where they go. */
-uint8_t *writer_reserve(struct writer *out, size_t length);
+static inline uint8_t *writer_reserve(struct writer *out, size_t length)
+{
+    if (!out->bytes || length > out->capacity - out->length)
+        writer_grow(out, length);
+    return out->bytes + out->length;
+}
+
 void writer_drop_front(struct writer *out, size_t length);
 /* The contents with a terminator, valid until the next write. */
 const char *writer_text(struct writer *out);
