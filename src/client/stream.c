@@ -75,11 +75,25 @@ static size_t receive_plain(struct stream *stream, uint8_t *bytes, size_t size)
 static bool send_records(struct stream *stream)
 {
     uint8_t bytes[RECORD_BYTES];
-    for (size_t count; BIO_read_ex(SSL_get_wbio(stream->tls), bytes, sizeof bytes, &count);) {
-        if (!send_plain(stream, bytes, count))
+    for (size_t count; BIO_pending(SSL_get_wbio(stream->tls)) > 0;) {
+        if (!BIO_read_ex(SSL_get_wbio(stream->tls), bytes, sizeof bytes, &count) ||
+            !send_plain(stream, bytes, count))
             return false;
     }
     return true;
+}
+
+static bool receive_records(struct stream *stream, uint8_t *space, size_t size)
+{
+    size_t count = receive_plain(stream, space, size);
+    return count > 0 && BIO_write(SSL_get_rbio(stream->tls), space, (int)count) > 0;
+}
+
+/* SSL_get_error needs it, and looking costs far less than clearing. */
+static void clear_errors(void)
+{
+    if (ERR_peek_error())
+        ERR_clear_error();
 }
 
 /* After a call of OpenSSL's that did not succeed: whether to make it again. */
@@ -89,15 +103,14 @@ static bool exchange_records(struct stream *stream, int result)
     if (!send_records(stream) || !wants_more)
         return false;
     uint8_t bytes[RECORD_BYTES];
-    size_t count = receive_plain(stream, bytes, sizeof bytes);
-    return count > 0 && BIO_write(SSL_get_rbio(stream->tls), bytes, (int)count) > 0;
+    return receive_records(stream, bytes, sizeof bytes);
 }
 
 bool stream_send(struct stream *stream, struct slice bytes)
 {
     if (!stream->tls || bytes.length == 0)
         return send_plain(stream, bytes.bytes, bytes.length);
-    ERR_clear_error();
+    clear_errors();
     for (size_t count; !SSL_write_ex(stream->tls, bytes.bytes, bytes.length, &count);) {
         if (!exchange_records(stream, 0))
             return false;
@@ -109,7 +122,11 @@ size_t stream_receive(struct stream *stream, uint8_t *bytes, size_t size)
 {
     if (!stream->tls)
         return receive_plain(stream, bytes, size);
-    ERR_clear_error();
+    clear_errors();
+    /* With nothing at hand OpenSSL could only ask for more. The caller's space serves meanwhile. */
+    bool at_hand = SSL_has_pending(stream->tls) || BIO_pending(SSL_get_rbio(stream->tls)) > 0;
+    if (!at_hand && !receive_records(stream, bytes, MIN(size, INT_MAX)))
+        return 0;
     size_t count = 0;
     while (!SSL_read_ex(stream->tls, bytes, size, &count)) {
         if (!exchange_records(stream, 0))

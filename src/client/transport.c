@@ -4,6 +4,7 @@
 
 enum {
     CHUNK_BYTES = 64 * 1024,
+    KEPT_BYTES_MAX = 256 * 1024, /* of the room for a long reply */
     REPLY_MAX = MQ_MESSAGE_LENGTH_MAX + FAP_STRUCTURES_MAX,
 };
 
@@ -79,7 +80,9 @@ static bool next_past_heartbeats(struct transport *transport, struct fap_segment
 struct reader transport_receive(struct transport *transport, uint8_t type)
 {
     transport_flush(transport);
-    writer_free(&transport->joined);
+    if (transport->joined.capacity > KEPT_BYTES_MAX)
+        writer_free(&transport->joined);
+    transport->joined.length = 0;
     struct fap_segment segment = {0};
     while (next_past_heartbeats(transport, &segment) && segment.header.type == type &&
            transport->joined.length <= REPLY_MAX) {
