@@ -86,6 +86,10 @@ class QueueManager:
             "START LISTENER(TCP)",
         )
 
+    def depth(self, queue: str) -> int:
+        shown = self.mqsc(f"DISPLAY QLOCAL({queue}) CURDEPTH")
+        return int(re.findall(r"CURDEPTH\((\d+)", shown)[0])
+
     def resident_bytes(self) -> int:
         return status_number(Path(f"/proc/{self.process.pid}/status"), "VmRSS") * 1024
 
