@@ -6,6 +6,10 @@ file(GLOB fake_sources CONFIGURE_DEPENDS fakes/*.c)
 add_library(fakes STATIC ${fake_sources})
 target_link_libraries(fakes PUBLIC covey_wire)
 
+# The parts of the program that have unit tests.
+add_library(covey_cli STATIC ../src/cli/bench_histogram.c ../src/cli/bench_ledger.c)
+target_link_libraries(covey_cli PUBLIC covey_base)
+
 # unit/ROOM/NAME.c becomes the test ROOM_NAME.
 file(GLOB unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*/*.c)
 foreach(source IN LISTS unit_tests)

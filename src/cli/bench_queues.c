@@ -1,4 +1,5 @@
 /* The run's connections and queues. */
+#include "base/memory.h"
 #include "base/text.h"
 #include "carry/queue_client.h"
 #include "cli/bench.h"
@@ -10,7 +11,8 @@
 #define PERMANENT_MODEL "SYSTEM.DURABLE.MODEL.QUEUE"
 
 enum {
-    MQIA_OPEN_INPUT_COUNT = 17
+    MQIA_OPEN_INPUT_COUNT = 17,
+    MQCA_BASE_Q_NAME = 2002,
 };
 
 static bool dial(struct bench *bench, const char *qmgr, struct stream *stream, struct error *error)
@@ -62,17 +64,27 @@ bool bench_open(struct bench *bench, struct client *client, struct client_object
     return bench_fail(bench, &error);
 }
 
-/* Not everybody may inquire, and then the user's word is taken. */
-static bool has_readers(struct client *client, const char *name)
+/* Besides the control connection. 0 for a user who may not inquire, whose word is then taken. An
+ * alias has no count, and gives the name of its `base` instead. */
+static int32_t count_readers(struct client *client, const char *name, mq_name base)
 {
     int32_t handle = CLIENT_NO_HANDLE;
     int32_t readers = 0;
     struct client_object queue = {.name = name};
     if (client_open(client, &queue, MQOO_INQUIRE, &handle, NULL) != MQRC_NONE)
-        return false;
-    enum reason reason = client_inquire_int(client, handle, MQIA_OPEN_INPUT_COUNT, &readers);
+        return 0;
+    if (client_inquire_int(client, handle, MQIA_OPEN_INPUT_COUNT, &readers) != MQRC_NONE &&
+        client_inquire_text(client, handle, MQCA_BASE_Q_NAME, base, sizeof(mq_name)) != MQRC_NONE)
+        *base = '\0';
     client_close(client, handle, MQCO_NONE);
-    return reason == MQRC_NONE && readers > 1;
+    return MAX(readers, 1) - 1;
+}
+
+static bool has_readers(struct client *client, const char *name)
+{
+    mq_name base = "";
+    return count_readers(client, name, base) > 0 ||
+           (*base && count_readers(client, base, (mq_name){0}) > 0);
 }
 
 /* Opening it for input shows that whatever is put can be taken back. */
