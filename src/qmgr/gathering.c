@@ -21,9 +21,9 @@ void gathering_note_return(struct attendance *attendance)
 
 bool gathering_goes_on(struct qmgr *qm)
 {
-    if (list_empty(&qm->expected) || !qm->host->linger || !store_is_awaited(qm->store))
+    if (!qm->host->linger || !store_is_awaited(qm->store))
         return false;
-    if (qm->host->linger(qm->host))
+    if (qm->host->linger(qm->host, !list_empty(&qm->expected)))
         return true;
     LIST_EACH (late, &qm->expected, struct attendance, node) {
         list_remove(&late->node);

@@ -24,7 +24,7 @@ struct host {
     void (*pause)(struct host *host);
     /* Whether a flush may still wait for more to share it. With true, another turn follows in about
      * the time that a flush takes, or sooner. May be NULL. */
-    bool (*linger)(struct host *host);
+    bool (*linger)(struct host *host, bool some_are_expected);
     /* How other machines can reach this one, for a cluster-receiver with no CONNAME. */
     const char *name;
     /* NULL where there are none. */

@@ -3,7 +3,6 @@
 #include <err.h>
 #include <errno.h>
 #include <limits.h>
-#include <malloc.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -12,20 +11,14 @@
 #include "qmgr/log.h"
 #include "server/certificates.h"
 #include "server/file_disk.h"
-#include "server/fine_alarm.h"
 #include "server/folder.h"
+#include "server/heap_trim.h"
+#include "server/lingering.h"
 #include "server/listener.h"
 #include "server/peer_key.h"
 #include "server/signals.h"
 #include "server/user_store.h"
 #include "shared/shared.h"
-
-enum {
-    WAKING_US = 200, /* what the answers and wake-ups add to each flush */
-    TRIM_DELAY_MS = 2000,
-    /* A trim of a large, ragged heap is slow, so the next one waits this many times as long. */
-    TRIM_COST_FACTOR = 500,
-};
 
 struct server {
     struct host host;
@@ -41,16 +34,14 @@ struct server {
     struct listeners listeners;
     struct disk *disk;
     struct watch disk_watch;
-    struct fine_alarm alarm;
+    struct lingering lingering;
     struct user_store *users;
     struct watch users_watch;
     int signal_fd;
     struct watch signal_watch;
     struct node *node;
     struct timer grace;
-    struct timer trim;
-    int64_t trim_cost_ms;
-    bool just_trimmed;
+    struct heap_trim trim;
 };
 
 static struct server *server_of(struct host *host)
@@ -120,13 +111,11 @@ static bool refresh_certificates(struct host *host, struct error *error)
     return certificates_refresh(&server_of(host)->certificates, error);
 }
 
-/* Waiting for a client pays if it is back before a flush without it would have been answered. */
-static bool linger(struct host *host)
+static bool linger(struct host *host, bool some_are_expected)
 {
     struct server *server = server_of(host);
-    struct commit_times times = file_disk_commit_times(server->disk);
-    return fine_alarm_set(&server->alarm,
-                          times.last_end_us + times.usual_us + MIN(times.usual_us, WAKING_US));
+    return lingering_goes_on(&server->lingering, file_disk_commit_times(server->disk),
+                             some_are_expected);
 }
 
 static void complete_disk_jobs(struct timer *timer)
@@ -155,26 +144,6 @@ static void obey_signals(struct timer *timer)
         node_stop(server->node, STOP_IMMEDIATE);
 }
 
-/* glibc keeps freed memory for itself unless it is asked. */
-static void trim_heap(struct timer *timer)
-{
-    struct server *server = CONTAINER_OF(timer, struct server, trim);
-    struct scheduler after;
-    malloc_trim(0);
-    read_clocks(&after);
-    server->trim_cost_ms = after.now_ms - server->loop.timers.now_ms;
-    server->just_trimmed = true;
-}
-
-/* One trim follows each spell of work, so an idle queue manager stays asleep. */
-static void plan_trim(struct server *server)
-{
-    if (!server->just_trimmed && !timer_pending(&server->trim))
-        timer_start(&server->loop.timers, &server->trim,
-                    MAX(TRIM_DELAY_MS, server->trim_cost_ms * TRIM_COST_FACTOR), trim_heap);
-    server->just_trimmed = false;
-}
-
 static void tell_the_time(struct server *server)
 {
     server->scheduler.now_ms = server->loop.timers.now_ms;
@@ -192,7 +161,7 @@ static void take_turn(struct server *server)
 {
     tell_the_time(server);
     scheduler_run(&server->loop.timers);
-    links_deliver(&server->links);
+    lingering_begin_turn(&server->lingering, links_deliver(&server->links));
     file_disk_allow_keeping(server->disk, qmgr_only_waits_for_log(node_qmgr(server->node)));
     work_and_answer(server);
     if (file_disk_has_kept(server->disk)) {
@@ -202,7 +171,7 @@ static void take_turn(struct server *server)
         work_and_answer(server);
     }
     file_disk_allow_keeping(server->disk, false);
-    plan_trim(server);
+    heap_trim_plan(&server->trim, &server->loop.timers);
 }
 
 static void pause_unserved(struct host *host)
@@ -219,7 +188,8 @@ static void serve_until(struct server *server, enum node_state state)
     read_clocks(&server->loop.timers);
     take_turn(server);
     while (node_state(server->node) < state) {
-        bool busy = links_busy(&server->links) || file_disk_has_kept(server->disk);
+        bool busy = server->lingering.looks_again || links_busy(&server->links) ||
+                    file_disk_has_kept(server->disk);
         loop_wait(&server->loop, busy ? 0 : scheduler_next_ms(&server->scheduler));
         take_turn(server);
     }
@@ -275,7 +245,7 @@ static bool server_open(struct server *server, struct qm_directory *directory,
     listeners_open(&server->listeners, &server->links);
     return error_log_open(&server->log, directory, streams, error) &&
            loop_open(&server->loop, error) &&
-           fine_alarm_open(&server->alarm, &server->loop, error) &&
+           lingering_open(&server->lingering, &server->loop, error) &&
            (sodium_init() >= 0 || fail(error, "The system gives no random numbers.")) &&
            open_users(server, error);
 }
@@ -333,7 +303,7 @@ static void server_close(struct server *server)
     listeners_close(&server->listeners);
     links_close(&server->links);
     certificates_close(&server->certificates);
-    fine_alarm_close(&server->alarm);
+    lingering_close(&server->lingering);
     loop_close(&server->loop);
     error_log_close(&server->log);
     close_descriptor(&server->signal_fd);

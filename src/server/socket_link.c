@@ -218,8 +218,9 @@ static void take_input(struct socket_link *self)
     pace_reading(self);
 }
 
-void links_deliver(struct links *links)
+size_t links_deliver(struct links *links)
 {
+    size_t heard = 0;
     int handshakes_left = HANDSHAKES_PER_TURN;
     struct list batch = {0};
     list_move_all(&batch, &links->ready);
@@ -237,7 +238,9 @@ void links_deliver(struct links *links)
         }
         take_input(self);
         handshakes_left -= shaking || (self->keys != KEYS_FIXED && !tls_can_send(self->tls));
+        heard++;
     }
+    return heard;
 }
 
 static void write_socket(struct socket_link *self, struct writer *bytes)

@@ -34,8 +34,8 @@ void links_add_local(struct links *links, int fd, const char *user, bool owner);
 /* Closes the oldest connection that is neither a peer nor admitted. False if there is none. */
 bool links_evict_unproven(struct links *links);
 
-/* Hands what has arrived to the handlers. */
-void links_deliver(struct links *links);
+/* Hands what has arrived to the handlers, and returns how many links had some. */
+size_t links_deliver(struct links *links);
 /* Sends output. True if that called a handler, which may have left work for the node. */
 bool links_flush(struct links *links);
 /* Whether the next turn has work even if nothing happens. */
