@@ -116,12 +116,14 @@ TEST(a_backlog_for_a_full_instance_goes_to_a_slow_one_and_not_to_dead_letters)
     give_dead_letter_queue(a);
     run(a, "ALTER QLOCAL(Q) MAXDEPTH(0)");
     run(b, "ALTER CHANNEL(TO.B) CHLTYPE(CLUSRCVR) BATCHSZ(1)");
+    /* One quick answer keeps the channel's window narrow, so B stays slow. */
+    send_at(s, "Q", "B", MQOO_OUTPUT, 1);
     run(b, "SUSPEND QMGR CLUSTER(C)");
     send(s, "Q", NOT_FIXED, 1500);
     world->network_delay_ms = 300;
     run(b, "RESUME QMGR CLUSTER(C)");
     pass(SECONDS(20));
-    assert_in_range(machine_depth(b, "Q"), 1, 900);
+    assert_in_range(machine_depth(b, "Q"), 2, 900);
     pass(SECONDS(200));
     expect_each_once("Q", b);
 }
