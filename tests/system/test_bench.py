@@ -131,7 +131,6 @@ def test_a_user_reaches_it_under_tls(qm, tmp_path):
         "SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('app') AUTHADD(CONNECT)\n"
         "SET AUTHREC PROFILE(SYSTEM.DURABLE.MODEL.QUEUE) OBJTYPE(QUEUE) PRINCIPAL('app') "
         "AUTHADD(GET)\n"
-        "SET AUTHREC PROFILE(COVEY.BENCH.*) OBJTYPE(QUEUE) PRINCIPAL('app') AUTHADD(PUT, GET)\n"
     )
     words = f"--server SAFE/TCP/localhost({qm.listen()}) --tls --user app --count 64 --persistent"
     login = {"input": "open sesame\n"}
