@@ -13,6 +13,7 @@ struct mqi_connection {
     struct mq_id id;
     uint64_t number; /* in order of age */
     struct origin_context origin;
+    int64_t origin_hundredths; /* the time that is in it */
     int32_t ccsid;
     struct channel_instance *carrier; /* NULL inside the queue manager */
 

@@ -7,6 +7,7 @@
 enum {
     HOLD_MS_MAX = 4,
     AT_WORK_MS = 10, /* since the last get */
+    LEAD_MAX = 256,  /* that consumers of an old backlog can gain */
     GONE_MS = 1000,
     PERIOD_MS = 128,
     EASED_MS = 2,
@@ -49,14 +50,20 @@ void precedence_note_arrival(struct queue *queue)
     state->owed = consumed ? MIN(state->owed + 1, queue->status.depth) : 0;
 }
 
-void precedence_note_get(struct queue *queue)
+void precedence_note_get(const struct entry *entry)
 {
+    struct queue *queue = entry->queue;
+    /* One that picks its messages may not want the backlog at all. */
+    if (queue_next(queue, 0) != entry) {
+        precedence_note_hunger(queue);
+        return;
+    }
     struct precedence *state = aged(queue);
     state->gets++;
     state->got_ms = now_of(queue);
-    state->owed -= state->owed > 0;
+    state->owed -= state->owed > -LEAD_MAX;
     struct mqi_call *first = LIST_FIRST_ITEM(&state->held, struct mqi_call, deferral.node);
-    if (state->owed == 0)
+    if (state->owed <= 0)
         release_all(state);
     else if (first && !precedence_is_behind(queue, first->deferral.count))
         release(first);
@@ -79,7 +86,7 @@ void precedence_ease(const struct entry *entry)
 {
     struct precedence *state = &entry->queue->precedence;
     TEXT_COPY(state->eased_queue, entry->outbound->route->address.queue);
-    state->eased_until_ms = now_of(entry->queue) + EASED_MS;
+    state->asked_ms = now_of(entry->queue);
 }
 
 void precedence_free(struct queue *queue)
@@ -114,11 +121,21 @@ static bool consumes(const struct mqi_connection *connection, const struct queue
     return false;
 }
 
+/* Nothing says when they have caught up, so each word from there holds producers briefly. */
+static int64_t eased_for_ms(struct queue *queue)
+{
+    struct precedence *state = &queue->precedence;
+    if (now_of(queue) - state->asked_ms <= AT_WORK_MS)
+        state->eased_until_ms = now_of(queue) + EASED_MS;
+    state->asked_ms = 0;
+    return state->eased_until_ms - now_of(queue);
+}
+
 static int64_t wanted_hold_ms(const struct mqi_call *call)
 {
     struct queue *queue = call->deferral.queue;
     if (queue_transmits(queue))
-        return queue->precedence.eased_until_ms - now_of(queue);
+        return eased_for_ms(queue);
     return precedence_is_behind(queue, call->deferral.count) && !consumes(call->connection, queue)
                ? HOLD_MS_MAX
                : 0;

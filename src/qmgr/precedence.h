@@ -12,7 +12,7 @@ struct mqi_call;
 
 /* A queue's. Idle when zeroed. */
 struct precedence {
-    uint32_t owed; /* arrivals since its consumers last had all that they wanted */
+    int64_t owed; /* arrivals less gets, since its consumers last had all that they wanted */
     int64_t got_ms;
     /* Recent counts, halved in each period. */
     uint32_t arrivals;
@@ -22,11 +22,13 @@ struct precedence {
     struct list held;
     /* A transmission queue's: where the other end says that consumers are behind. */
     mq_name eased_queue;
+    int64_t asked_ms; /* when it last said so, until a producer has been told */
     int64_t eased_until_ms;
 };
 
 void precedence_note_arrival(struct queue *queue);
-void precedence_note_get(struct queue *queue);
+/* Before the entry leaves the order. */
+void precedence_note_get(const struct entry *entry);
 /* A get found nothing that it wants. */
 void precedence_note_hunger(struct queue *queue);
 /* Whether consumers are behind, apart from the `fresh` messages that have only just come. */

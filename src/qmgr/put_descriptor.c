@@ -69,6 +69,16 @@ static enum reason check_context_option(int32_t option, int32_t open_options)
     return several_bits(option) ? MQRC_OPTIONS_ERROR : MQRC_NONE;
 }
 
+/* A put's time is in hundredths of a second, and is slow to format. */
+static const struct origin_context *stamped_origin(struct mqi_connection *connection)
+{
+    int64_t hundredths = connection->qm->scheduler->wall_ms / 10;
+    if (hundredths != connection->origin_hundredths)
+        origin_stamp(connection->qm, &connection->origin);
+    connection->origin_hundredths = hundredths;
+    return &connection->origin;
+}
+
 static enum reason fill_context(const struct mqi_call *call, int32_t option, struct mqmd *md)
 {
     const struct mqi_connection *connection = call->connection;
@@ -80,8 +90,7 @@ static enum reason fill_context(const struct mqi_call *call, int32_t option, str
     if (option == MQPMO_NO_CONTEXT)
         return MQRC_NONE;
 
-    md->origin = connection->origin;
-    origin_stamp(connection->qm, &md->origin);
+    md->origin = *stamped_origin(call->connection);
     if (option == 0 || option == MQPMO_DEFAULT_CONTEXT)
         TEXT_COPY(md->identity.user, connection->identity.user);
     if (!(option & (MQPMO_PASS_IDENTITY_CONTEXT | MQPMO_PASS_ALL_CONTEXT)))

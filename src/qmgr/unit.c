@@ -68,9 +68,9 @@ static void add_new(struct qmgr *qm, struct unit *unit, struct entry *entry)
 
 static void add_got(struct qmgr *qm, struct unit *unit, struct entry *entry, enum entry_state state)
 {
+    precedence_note_get(entry);
     queue_hold(entry, state);
     queue_note_get(entry->queue);
-    precedence_note_get(entry->queue);
     add_new(qm, unit, entry);
 }
 

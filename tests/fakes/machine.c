@@ -65,6 +65,22 @@ static void stop_listening(struct host *host, void *token)
     free(token);
 }
 
+static void only_wake(struct timer *timer)
+{
+    (void)timer;
+}
+
+static bool linger(struct host *host, bool some_are_expected)
+{
+    struct machine *machine = machine_of_host(host);
+    int64_t left_ms =
+        machine->disk_stepped_ms + machine->world->linger_ms - machine->scheduler.now_ms;
+    if (!some_are_expected || left_ms <= 0)
+        return false;
+    timer_start(&machine->scheduler, &machine->lingering, left_ms, only_wake);
+    return true;
+}
+
 static void set_clocks(struct machine *machine)
 {
     machine->scheduler.now_ms = machine->world->clock.now_ms;
@@ -75,6 +91,7 @@ static void set_clocks(struct machine *machine)
 static void end_node(struct machine *machine)
 {
     timer_stop(&machine->disk_step);
+    timer_stop(&machine->lingering);
     store_cancel_sync(&machine->flush);
     machine->frozen = false;
     if (machine->node && machine->ending)
@@ -128,6 +145,7 @@ static void step_disk(struct timer *timer)
 {
     struct machine *machine = CONTAINER_OF(timer, struct machine, disk_step);
     machine_enter(machine);
+    machine->disk_stepped_ms = machine->scheduler.now_ms;
     if (!machine->frozen)
         sim_disk_step(machine->disk);
     died(machine);
@@ -213,8 +231,9 @@ struct machine *machine_with_disk(struct world *world, const char *name, struct 
     TEXT_COPY(machine->name, name);
     text_format(machine->address, sizeof machine->address, "198.18.%u.%u", number / 200,
                 number % 200 + 1);
-    machine->host = (struct host){log_line,        fill_randomly,  note_fatal,
-                                  start_listening, stop_listening, .name = machine->address};
+    machine->host = (struct host){
+        log_line,         fill_randomly,           note_fatal, start_listening, stop_listening,
+        .linger = linger, .name = machine->address};
     machine->network.dial = sim_link_dial;
     list_append(&world->machines, &machine->node_in_world);
     return machine;

@@ -17,6 +17,7 @@ struct world {
 
     int64_t network_delay_ms; /* each is the most; the seed picks up to it */
     int64_t disk_delay_ms;
+    int64_t linger_ms; /* after the disk's last step, for others to share the next flush */
     bool split_deliveries;
     uint32_t segment_bytes;
     size_t cache_bytes;
@@ -49,6 +50,8 @@ struct machine {
     struct network network;
     struct timer turn;
     struct timer disk_step;
+    int64_t disk_stepped_ms;
+    struct timer lingering;
     struct store_waiter flush;
     bool log_failed;
 };

@@ -20,6 +20,7 @@ static void choose_world(struct sim *sim)
     struct world *world = sim->world;
     world->network_delay_ms = sim_up_to(sim, 30);
     world->disk_delay_ms = sim_up_to(sim, 20);
+    world->linger_ms = world->disk_delay_ms;
     world->split_deliveries = sim_one_in(sim, 2);
     world->segment_bytes = 16384U << sim_below(sim, 4);
     world->cache_bytes = cache_sizes[sim_below(sim, ARRAY_LENGTH(cache_sizes))];

@@ -8,6 +8,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/random.h"
 #include "base/text.h"
 #include "server/folder.h"
 #include "server/frozen_disk.h"
@@ -42,6 +43,11 @@ static void note_done(struct disk_job *job)
 {
     (void)job;
     done = true;
+}
+
+static void ignore(struct disk_job *job)
+{
+    (void)job;
 }
 
 static int run_job(enum disk_lane lane, const struct disk_step *steps, size_t step_count)
@@ -132,6 +138,68 @@ static void work_goes_on_when_the_process_has_no_descriptors_left(void **state)
     assert_int_equal(error, 0);
 }
 
+/* Whole blocks bypass the page cache, while reads and other writes go through it. */
+static void reads_see_every_mixture_of_direct_and_cached_writes(void **state)
+{
+    (void)state;
+    enum {
+        BLOCK = 4096,
+        SIZE = 32 * BLOCK
+    };
+    static uint8_t expected[SIZE], found[SIZE];
+    struct random random = {1};
+    assert_int_equal(
+        disk_run_step(disk, (struct disk_step){DISK_ALLOCATE, SEGMENT, .length = SIZE}), 0);
+    const char *name = SEGMENT;
+    for (int round = 1; round <= 200; round++) {
+        size_t unit = random_below(&random, 3) ? BLOCK : 1;
+        size_t offset = unit * random_below(&random, SIZE / 2 / unit);
+        size_t length = unit * (1 + random_below(&random, SIZE / 2 / unit));
+        size_t text_length = random_below(&random, length);
+        memset(expected + offset, 0, length);
+        memset(expected + offset, round, text_length);
+        struct disk_step steps[] = {
+            {DISK_WRITE, name, .offset = offset, .length = text_length, .bytes = expected + offset},
+            {DISK_WRITE, name, .offset = offset + text_length, .length = length - text_length},
+        };
+        struct disk_step read = {DISK_READ, name, .offset = 1, .length = SIZE - 1,
+                                 .bytes = found + 1};
+        assert_int_equal(run_job(DISK_LANE_COMMIT, steps, ARRAY_LENGTH(steps)), 0);
+        assert_int_equal(run_job(round % 2 ? DISK_LANE_READ : DISK_LANE_COMMIT, &read, 1), 0);
+        assert_memory_equal(found + 1, expected + 1, SIZE - 1);
+    }
+}
+
+static void only_short_commits_are_kept_for_the_loop_and_they_stay_in_order(void **state)
+{
+    (void)state;
+    char texts[][5] = {"1111", "2222", "    "};
+    struct disk_step writes[] = {{DISK_WRITE, SEGMENT, .length = 4, .bytes = texts[0]},
+                                 {DISK_WRITE, SEGMENT, .length = 4, .bytes = texts[1]}};
+    struct disk_step read = {DISK_READ, SEGMENT, .length = 4, .bytes = texts[2]};
+    struct disk_job job = {DISK_LANE_COMMIT, writes, 1, .done = ignore};
+    while (file_disk_commit_times(disk).usual_us > 10)
+        run_job(DISK_LANE_COMMIT, NULL, 0);
+    file_disk_allow_keeping(disk, true);
+    /* run_job would wait for ever for one that was kept. */
+    assert_int_equal(
+        run_job(DISK_LANE_COMMIT, &(struct disk_step){DISK_WRITE, SEGMENT, .length = 1 << 20}, 1),
+        0);
+    assert_int_equal(run_job(DISK_LANE_READ, &read, 1), 0);
+
+    struct disk_job nothing = {DISK_LANE_COMMIT, .done = note_done};
+    done = false;
+    disk->submit(disk, &nothing);
+    assert_true(file_disk_has_kept(disk) && !done);
+    file_disk_run_kept(disk);
+    assert_true(!file_disk_has_kept(disk) && done);
+
+    disk->submit(disk, &job);
+    assert_int_equal(run_job(DISK_LANE_COMMIT, writes + 1, 1), 0);
+    assert_int_equal(disk_run_step(disk, read), 0);
+    assert_string_equal(texts[2], "2222");
+}
+
 #define DISK_TEST(test) cmocka_unit_test_setup_teardown(test, open_disk, close_disk)
 
 int main(void)
@@ -139,6 +207,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         DISK_TEST(thousands_of_pieces_land_in_their_places),
         DISK_TEST(a_file_under_a_backup_can_be_removed_but_not_recycled),
+        DISK_TEST(reads_see_every_mixture_of_direct_and_cached_writes),
+        DISK_TEST(only_short_commits_are_kept_for_the_loop_and_they_stay_in_order),
         DISK_TEST(work_goes_on_when_the_process_has_no_descriptors_left),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
