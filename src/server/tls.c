@@ -214,13 +214,26 @@ static bool is_unchanged(const struct tls_session *session)
             !SSL_get0_peer_certificate(ssl) == !session->shown);
 }
 
+/* Looking costs far less than clearing. */
+static void clear_errors(void)
+{
+    if (ERR_peek_error())
+        ERR_clear_error();
+}
+
 static bool decrypt(struct tls_session *session, struct writer *plain, struct error *error)
 {
-    size_t length = 0;
-    while (SSL_read_ex(session->ssl, writer_reserve(plain, SSL3_RT_MAX_PLAIN_LENGTH),
-                       SSL3_RT_MAX_PLAIN_LENGTH, &length))
+    int outcome = SSL_ERROR_NONE;
+    while (outcome == SSL_ERROR_NONE) {
+        size_t length = 0;
+        if (!SSL_read_ex(session->ssl, writer_reserve(plain, SSL3_RT_MAX_PLAIN_LENGTH),
+                         SSL3_RT_MAX_PLAIN_LENGTH, &length))
+            outcome = SSL_get_error(session->ssl, 0);
+        /* To find nothing, OpenSSL would allocate a buffer and wipe all of it. */
+        else if (session->input.length == 0 && !SSL_has_pending(session->ssl))
+            outcome = SSL_ERROR_WANT_READ;
         plain->length += length;
-    int outcome = SSL_get_error(session->ssl, 0);
+    }
     if (outcome != SSL_ERROR_WANT_READ && outcome != SSL_ERROR_ZERO_RETURN)
         return fail(error, "TLS ended: %s%s", tls_last_cause(), by_certificate_advice());
     if (session->broken)
@@ -231,7 +244,7 @@ static bool decrypt(struct tls_session *session, struct writer *plain, struct er
 bool tls_receive(struct tls_session *session, struct slice input, struct writer *plain,
                  struct error *error)
 {
-    ERR_clear_error();
+    clear_errors();
     session->input = input;
     session->broken = (session->handshake && !shake_hands(session, error)) ||
                       (!session->handshake && !decrypt(session, plain, error));
@@ -264,7 +277,7 @@ bool tls_can_send(const struct tls_session *session)
 bool tls_send(struct tls_session *session, struct slice plain, struct error *error)
 {
     REQUIRE(tls_can_send(session));
-    ERR_clear_error();
+    clear_errors();
     size_t sent = 0;
     session->broken = !SSL_write_ex(session->ssl, plain.bytes, plain.length, &sent);
     return !session->broken || fail(error, "TLS ended: %s", tls_last_cause());
