@@ -11,20 +11,9 @@ static uint64_t weight(const struct tree_node *node)
     return random_mix((uintptr_t)node);
 }
 
-void tree_insert(struct tree *tree, struct tree_node *node, const void *key, tree_compare *compare)
+static void divide(struct tree_node *rest, struct tree_node **before, struct tree_node **after,
+                   const void *key, tree_compare *compare)
 {
-    uint64_t own_weight = weight(node);
-    struct tree_node **place = &tree->root;
-    while (*place && weight(*place) > own_weight) {
-        int order = compare(key, *place);
-        REQUIRE(order != 0);
-        place = order < 0 ? &(*place)->left : &(*place)->right;
-    }
-
-    struct tree_node *rest = *place;
-    struct tree_node **before = &node->left;
-    struct tree_node **after = &node->right;
-    *place = node;
     while (rest) {
         int order = compare(key, rest);
         REQUIRE(order != 0);
@@ -39,6 +28,25 @@ void tree_insert(struct tree *tree, struct tree_node *node, const void *key, tre
         }
     }
     *before = *after = NULL;
+}
+
+void tree_insert(struct tree *tree, struct tree_node *node, const void *key, tree_compare *compare)
+{
+    uint64_t own_weight = weight(node);
+    struct tree_node **place = &tree->root;
+    while (*place && weight(*place) > own_weight) {
+        int order = compare(key, *place);
+        REQUIRE(order != 0);
+        place = order < 0 ? &(*place)->left : &(*place)->right;
+    }
+
+    divide(*place, &node->left, &node->right, key, compare);
+    *place = node;
+}
+
+void tree_split(struct tree *tree, struct tree *later, const void *key, tree_compare *compare)
+{
+    divide(tree->root, &tree->root, &later->root, key, compare);
 }
 
 static struct tree_node *unlink_node(struct tree_node **place)

@@ -25,3 +25,5 @@ struct tree_node *tree_find(const struct tree *tree, const void *key, tree_compa
 struct tree_node *tree_after(const struct tree *tree, const void *key, tree_compare *compare);
 struct tree_node *tree_first(const struct tree *tree);
 struct tree_node *tree_take_first(struct tree *tree);
+/* Replaces `later` with the nodes that come after the key, which none may equal. */
+void tree_split(struct tree *tree, struct tree *later, const void *key, tree_compare *compare);

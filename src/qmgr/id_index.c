@@ -7,6 +7,8 @@
 
 enum {
     ENTRIES_PER_TURN = 2000,
+    ENTRIES_PER_TREE = 4,
+    KEPT_TREES_MAX = 1024, /* by an index that is empty */
     /* With several ids to match, this many misses on one index bring in the others. */
     MISSES_BEFORE_JOINING = 8,
 };
@@ -29,8 +31,39 @@ static int compare_key(const void *untyped, const struct tree_node *node)
     const struct index_key *key = untyped;
     const struct entry *entry = CONTAINER_OF(node, struct indexed, node)->entry;
     uint32_t hash = entry->id_hashes[key->kind];
-    return key->hash != hash ? COMPARE(key->hash, hash)
-                             : COMPARE(key->place, entry_position(entry));
+    uint32_t differing = key->hash ^ hash;
+    if (!differing)
+        return COMPARE(key->place, entry_position(entry));
+    /* The lowest bit counts most, so that one cut parts a tree by its next bit. */
+    return key->hash & differing & -differing ? 1 : -1;
+}
+
+/* In one tree of a million, most steps down would miss the processor's cache. So this is linear
+ * hashing: trees are added one at a time, each cut from an earlier one, and there is no pause. */
+static struct tree *tree_for(const struct id_index *index, uint32_t hash)
+{
+    uint32_t mask = UINT32_MAX >> __builtin_clz(index->tree_count);
+    return &index->trees[(hash & mask) < index->tree_count ? hash & mask : hash & mask >> 1];
+}
+
+static void add_tree(struct id_index *index)
+{
+    uint32_t number = index->tree_count;
+    if ((number & (number - 1)) == 0)
+        index->trees =
+            memory_resize(index->trees, MAX(1, 2 * (size_t)number) * sizeof(struct tree));
+    index->trees[number] = (struct tree){0};
+    if (number > 0)
+        tree_split(tree_for(index, number), &index->trees[number],
+                   &(struct index_key){index->kind, number, 0}, compare_key);
+    index->tree_count++;
+}
+
+static void free_trees(struct id_index *index)
+{
+    free(index->trees);
+    index->trees = NULL;
+    index->tree_count = index->entry_count = 0;
 }
 
 static bool key_for(const struct id_index *index, const struct entry *entry, struct index_key *key)
@@ -46,21 +79,31 @@ void id_index_add(struct id_index *index, struct entry *entry)
         return;
     struct indexed *indexed = NEW(struct indexed);
     indexed->entry = entry;
-    tree_insert(&index->tree, &indexed->node, &key, compare_key);
+    if (index->entry_count++ / ENTRIES_PER_TREE >= index->tree_count)
+        add_tree(index);
+    tree_insert(tree_for(index, key.hash), &indexed->node, &key, compare_key);
 }
 
 void id_index_remove(struct id_index *index, const struct entry *entry)
 {
     struct index_key key;
-    if (key_for(index, entry, &key))
-        free(tree_remove(&index->tree, &key, compare_key));
+    if (index->entry_count == 0 || !key_for(index, entry, &key))
+        return;
+    struct tree_node *node = tree_remove(tree_for(index, key.hash), &key, compare_key);
+    index->entry_count -= node != NULL;
+    free(node);
+    if (index->entry_count == 0 && index->tree_count > KEPT_TREES_MAX)
+        free_trees(index);
 }
 
 void id_index_free(struct id_index *index)
 {
     timer_stop(&index->build);
-    while (index->tree.root)
-        free(tree_take_first(&index->tree));
+    for (uint32_t i = 0; i < index->tree_count; i++) {
+        while (index->trees[i].root)
+            free(tree_take_first(&index->trees[i]));
+    }
+    free_trees(index);
 }
 
 static void build_slice(struct timer *timer)
@@ -119,7 +162,9 @@ struct entry *id_index_seek(struct queue *queue, const uint32_t hashes[ID_KIND_C
             return NULL;
         }
         struct index_key key = {(enum id_kind)kind, hashes[kind], *after};
-        struct tree_node *node = tree_after(&queue->indexes[kind].tree, &key, compare_key);
+        const struct id_index *index = &queue->indexes[kind];
+        struct tree_node *node =
+            index->entry_count ? tree_after(tree_for(index, key.hash), &key, compare_key) : NULL;
         struct entry *entry = node ? CONTAINER_OF(node, struct indexed, node)->entry : NULL;
         if (!entry || entry->id_hashes[kind] != hashes[kind])
             return NULL;

@@ -7,8 +7,10 @@
 struct id_index {
     struct queue *queue;
     enum id_kind kind;
-    struct tree tree;
-    position built_to; /* entries up to here are in the tree */
+    struct tree *trees; /* a hash's low bits choose one */
+    uint32_t tree_count;
+    uint32_t entry_count;
+    position built_to; /* entries up to here are in the trees */
     struct timer build;
 };
 

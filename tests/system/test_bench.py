@@ -51,6 +51,13 @@ def test_each_workload_checks_all_it_sent_and_leaves_nothing(qm):
     ]
 
 
+def test_every_id_is_found_while_an_index_grows_and_empties(qm):
+    qm.mqsc("DEFINE QLOCAL(Q) MAXDEPTH(10000)")
+    for _ in range(2):
+        report = bench(qm, "Q --workload get --by-id --clients 3 --batch 64 --size 32 --count 6000")
+        assert (report["messages"], report["checked"]) == (6000, {"sent": 6000, **SOUND})
+
+
 def test_a_terminal_gets_progress_and_the_report_has_the_floors(qm):
     files = set(qm.directory.iterdir())
     screen, terminal = pty.openpty()
