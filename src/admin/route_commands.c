@@ -2,6 +2,7 @@
 
 #include "admin/command_groups.h"
 #include "cluster/explain.h"
+#include "qmgr/queue.h"
 
 #define SENTENCE_COLUMN(word)                                                                      \
     {                                                                                              \
@@ -75,6 +76,7 @@ static const struct attribute targets = NUMBER_COLUMN("TARGETS");
 static const struct attribute bound = NUMBER_COLUMN("BOUND");
 static const struct attribute named = NUMBER_COLUMN("NAMED");
 static const struct attribute is_local = {"LOCAL", VALUE_CHOICE, .choices = NO_OR_YES};
+static const struct attribute is_shared = {"SHARED", VALUE_CHOICE, .choices = NO_OR_YES};
 static const struct attribute rescuing = {"RESCUING", VALUE_CHOICE, .choices = NO_OR_YES};
 static const struct attribute draining = {"DRAINING", VALUE_CHOICE, .choices = NO_OR_YES};
 static const struct attribute empty = {"EMPTY", VALUE_CHOICE, .choices = NO_OR_YES};
@@ -110,6 +112,8 @@ static void summary_row(struct result *result, const struct explanation *explana
     row_text(result, &remote_queue, to->queue);
     row_text(result, &remote_qmgr, to->qmgr);
     row_text(result, &transmission_queue, by_xmitq ? to->local->name : "");
+    row_int(result, &is_shared,
+            explanation->resolved && to->kind == TO_LOCAL_QUEUE && to->local->queue->is_shared);
     row_int(result, &binding, explanation->binding);
     row_text(result, &next_qmgr, explanation->next_qmgr);
     row_text(result, &channel_name, explanation->next_channel);
@@ -236,9 +240,9 @@ static void display_drain(const struct admin *admin, const struct command *comma
 
 const struct command_type route_commands[] = {
     {"DISPLAY", "ROUTE", .name = &queue_name, .parameters = ATTRIBUTES(&remote_qmgr),
-     .columns =
-         ATTRIBUTES(BACKLOG_COLUMNS, &resolves_to, &transmission_queue, &binding, &next_qmgr,
-                    &definition_type, &cluster_qmgr, &cluster_wanted, &is_local, &verdict, &share),
+     .columns = ATTRIBUTES(BACKLOG_COLUMNS, &resolves_to, &transmission_queue, &is_shared, &binding,
+                           &next_qmgr, &definition_type, &cluster_qmgr, &cluster_wanted, &is_local,
+                           &verdict, &share),
      .default_columns = COLUMNS_ALL, .run = display_route},
     {"DISPLAY", "DRAIN",
      .columns = ATTRIBUTES(BACKLOG_COLUMNS, &qmgr_name, &empty, &waiting, &others),

@@ -98,7 +98,9 @@ static void print_resolution(const json_t *whole, const char *here)
     const json_t *row;
     for (size_t i = 0; (row = row_at(whole, "definitions", i)); i++)
         print_definition(row);
-    if (field_is(whole, "resolves", "QLOCAL"))
+    if (json_is_true(json_object_get(whole, "shared")))
+        printf("%s is a shared queue, which %s serves with the rest of its group.\n", queue, here);
+    else if (field_is(whole, "resolves", "QLOCAL"))
         printf("%s is a %s queue on %s.\n", queue,
                is_transmission_queue(whole) ? "transmission" : "local", here);
     else if (field_is(whole, "resolves", "QMODEL"))
