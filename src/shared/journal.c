@@ -17,6 +17,7 @@ enum column {
     EVENTS,
     CLAIMED,
     TAKEN,
+    UNFLUSHED,
 };
 
 enum row_kind {
@@ -123,6 +124,20 @@ static void apply_membership(struct group *group, const PGresult *rows, int row)
         mirror_fence(group, run);
         facts_end_run(group, run);
     }
+}
+
+bool journal_needs_flush(const struct group *group, const PGresult *rows, const struct batch *batch)
+{
+    int last = PQntuples(rows) - 1;
+    /* The batch's own row comes last, and a durable commit of that covers the rest. */
+    if (batch->durable && last >= 0 && cell_number(rows, last, KIND) == ROW_BATCH &&
+        cell_number(rows, last, RUN) == group->run)
+        return cell_flag(rows, last, UNFLUSHED);
+    for (int row = 0; row <= last; row++) {
+        if (cell_flag(rows, row, UNFLUSHED))
+            return true;
+    }
+    return false;
 }
 
 struct journal_news journal_apply(struct group *group, const PGresult *rows, struct batch *batch)

@@ -1,10 +1,12 @@
 """What a member must not believe: a commit that no standby has, a fenced run, a copy of itself."""
 
 import os
+import select
 import signal
 
 import pytest
-from application import AWAY, BACKED_OUT, SYNCPOINT, Application
+from application import AWAY, BACKED_OUT, BROWSE_FIRST, SYNCPOINT, Application
+from crowd import journal_crowded
 from group import Group, serving, statuses, wait_until_active
 from harness import Home, QueueManager, wait_until
 from interceptor import Interceptor
@@ -21,21 +23,40 @@ def test_only_what_a_synchronous_standby_has_is_believed(home):
         database.sql(f"alter system set synchronous_standby_names = '{names}'")
         database.sql("select pg_reload_conf()")
 
+    def lose_the_standby():
+        name_standbys("missing")
+        # The checkpointer is who makes the setting count, and it reads it before this.
+        wait_until(lambda: database.sql("show synchronous_standby_names") == ["missing"])
+        database.sql("checkpoint")
+
     try:
-        (a,) = serving(Group(home, database).add("A", lease=600))
+        group = Group(home, database)
+        (a,) = serving(group.add("A", lease=600))
         a.mqsc("DEFINE QLOCAL(Q) QSGDISP(SHARED)\n")
         with Application(a) as program:
             program.on("Q")
-            name_standbys("missing")
-            # The checkpointer is who makes the setting count, and it reads it before this.
-            wait_until(lambda: database.sql("show synchronous_standby_names") == ["missing"])
-            database.sql("checkpoint")
+            lose_the_standby()
             program.put("Q", "once", 0, later=True)
             wait_until(lambda: database.sql(f"select pg_cancel_backend(pid) {WAITING}"))
             a.wait_for_log("CVY8002W.*synchronous replication")
             name_standbys("")
             assert program.outcome() == 0
         assert a.get("Q") == ["once"]
+
+        # A batch that queued for the journal is in the tables before the standby has it.
+        (b,) = serving(group.add("B", lease=600))
+        with Application(a) as putter, Application(b) as browser:
+            putter.on("Q")
+            browser.on("Q")
+            lose_the_standby()
+            with journal_crowded(group):
+                putter.put("Q", "early", 0, later=True)
+            wait_until(lambda: group.sql("select count(*) from messages") == ["1"])
+            browser.get("Q", BROWSE_FIRST, later=True)
+            wait_until(lambda: database.sql(f"select count(*) {WAITING}") == ["2"])
+            assert not select.select([putter.client.socket, browser.client.socket], [], [], 0)[0]
+            name_standbys("")
+            assert (putter.outcome(), browser.outcome(), browser.text) == (0, 0, "early")
     finally:
         database.close()
 
