@@ -8,6 +8,7 @@
 enum {
     WAKING_US = 200, /* what the answers and wake-ups add to each flush */
     LOOKS_MAX = 3,
+    WAIT_US_MAX = 10 * 1000, /* one stall of the disk swells the usual time for many flushes */
 };
 
 static void only_wake(int fd, short what, void *argument)
@@ -60,6 +61,7 @@ bool lingering_goes_on(struct lingering *lingering, struct commit_times times,
     /* While several clients were served, more will have spoken, and looking costs no sleep. */
     lingering->looks_again = lingering->crowded && lingering->looks < LOOKS_MAX;
     /* A client is worth waiting for if it is back before a flush without it would be over. */
-    uint64_t until_us = times.last_end_us + times.usual_us + MIN(times.usual_us, WAKING_US);
+    uint64_t wait_us = times.usual_us + MIN(times.usual_us, WAKING_US);
+    uint64_t until_us = times.last_end_us + MIN(wait_us, WAIT_US_MAX);
     return lingering->looks_again || (some_are_expected && sleep_until(lingering, until_us));
 }
