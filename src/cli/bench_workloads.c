@@ -7,6 +7,7 @@
 enum {
     NAP_NS = 50 * NS_PER_MS,
     BACKLOG_NAP_NS = NS_PER_MS / 2,
+    OVERTIME_NS = NS_PER_S,
 };
 
 uint64_t bench_share(const struct bench_settings *settings, uint32_t index)
@@ -86,8 +87,10 @@ static bool is_backlogged(const struct bench *bench)
 
 /* Gives the time from which the next unit is measured, or 0 if there is to be none. At a fixed rate
  * that is its place in the schedule, however late it starts, so a pause counts against every unit
- * that it held up. The clients' schedules are evenly staggered. */
-static int64_t await_turn(const struct bench_worker *worker, uint64_t done)
+ * that it held up. That includes a pause which outlasts the run, so overdue units get a little
+ * overtime, until `*overtime_end_ns`. The clients' schedules are evenly staggered. */
+static int64_t await_turn(const struct bench_worker *worker, uint64_t done,
+                          int64_t *overtime_end_ns)
 {
     const struct bench *bench = worker->client.bench;
     const struct bench_settings *settings = bench->settings;
@@ -99,7 +102,9 @@ static int64_t await_turn(const struct bench_worker *worker, uint64_t done)
     int64_t end_ns = settings->duration_ns ? bench->start_ns + settings->duration_ns : INT64_MAX;
     for (;;) {
         int64_t now_ns = bench_clock_ns();
-        if (bench->stopping || MAX(now_ns, due_ns) >= end_ns)
+        if (now_ns >= end_ns)
+            *overtime_end_ns = MIN(*overtime_end_ns, now_ns + (settings->rate ? OVERTIME_NS : 0));
+        if (bench->stopping || due_ns >= end_ns || now_ns >= *overtime_end_ns)
             return 0;
         if (now_ns < due_ns)
             bench_sleep_until(MIN(due_ns, now_ns + NAP_NS));
@@ -116,9 +121,10 @@ static void drive(struct bench_worker *worker)
     /* By default a sleep may overrun by 50 microseconds, which would count as latency. */
     prctl(PR_SET_TIMERSLACK, 1UL);
     uint64_t share = bench_share(settings, worker->index);
+    int64_t overtime_end_ns = INT64_MAX;
     for (uint64_t done = 0, count = 0; done < share; done += count) {
         count = MIN(share - done, (uint64_t)MAX(settings->batch, 1));
-        int64_t due_ns = await_turn(worker, done);
+        int64_t due_ns = await_turn(worker, done, &overtime_end_ns);
         if (!due_ns || !do_unit(worker, done, count, due_ns))
             return;
     }

@@ -89,6 +89,16 @@ def test_a_pause_counts_against_all_that_it_held_up_and_an_interrupt_cleans_up(q
     assert not own_queues(qm)
 
 
+def test_a_pause_that_outlasts_the_run_counts_too(qm):
+    words = ["--workload=put", "--rate=20", "--seconds=2", "--json", "--no-floors"]
+    process = qm.home.spawn("bench", qm.name, *words)
+    wait_for_own_messages(qm)
+    os.kill(qm.pid, signal.SIGSTOP)
+    time.sleep(2)  # this is the pause
+    os.kill(qm.pid, signal.SIGCONT)
+    assert json.loads(process.communicate(timeout=PATIENCE)[0])["messages"] == 40
+
+
 def test_a_message_that_goes_missing_or_a_strange_one_fails_the_run(qm):
     process = qm.home.spawn("bench", qm.name, "--workload=put", *ENDLESS)
     wait_for_own_messages(qm)
