@@ -19,7 +19,7 @@ ROOMS = [*PURE_ROOMS, "shared", "server", "client", "carry", "web", "cli"]
 PURE_FUNCTIONS = re.compile(
     r"""
     (m|c|re)alloc | free | qsort(_r)? | bsearch | l{0,2}abs
-    | mem(chr|rchr|cmp|cpy|pcpy|mem|move|set) | stpcpy
+    | mem(chr|rchr|cmp|cpy|pcpy|mem|move|set) | explicit_bzero | stpcpy
     | str(n?len|n?cmp|n?casecmp|n?cpy|n?dup|r?chr|chrnul|c?spn|pbrk|str|casestr|sep|tok_r)
     | strtou?ll? | strtod | strerror | v?snprintf | v?asprintf | sscanf
     | to(lower|upper) | ctype_(b|tolower|toupper)_loc | errno_location
