@@ -3,6 +3,7 @@
 
 #include "qmgr/gathering.h"
 #include "qmgr/handle.h"
+#include "qmgr/precedence.h"
 
 struct mqi_connection {
     struct qmgr *qm;
@@ -24,7 +25,7 @@ struct mqi_connection {
     struct xa_session *xa; /* NULL until its first XA verb */
     struct list calls;
     struct attendance attendance;
-    int64_t free_since_ms; /* the time since then is how long precedence.h may make it wait */
+    struct patience patience;
 
     /* An open or a put1 that waits for the repositories. */
     struct {

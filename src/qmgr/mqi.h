@@ -90,7 +90,6 @@ struct mqi_call {
         struct queue *queue; /* while `node` is linked */
         uint32_t count;
         bool held;
-        int64_t held_ms;
     } deferral;
     struct participant_call joint; /* `done` is set while the participant has the call */
     struct conversion *conversion; /* of a long message that a get has */

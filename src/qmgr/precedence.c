@@ -6,6 +6,8 @@
 
 enum {
     HOLD_MS_MAX = 4,
+    SAVED_MS_MAX = 250,
+    SPELL_GAP_MS = 50,
     AT_WORK_MS = 10, /* since the last get */
     LEAD_MAX = 256,  /* that consumers of an old backlog can gain */
     GONE_MS = 1000,
@@ -141,26 +143,34 @@ static int64_t wanted_hold_ms(const struct mqi_call *call)
                : 0;
 }
 
+/* What it saves up carries consumers through a bad moment. A pause earns little, and a long one
+ * ends the spell, so a burst is not paid for by the quiet before it. */
+static void count_running(struct patience *patience, int64_t now_ms)
+{
+    int64_t ran_ms = now_ms - patience->counted_to_ms;
+    int64_t saved_ms = ran_ms > SPELL_GAP_MS ? 0 : patience->left_ms;
+    *patience = (struct patience){MIN(saved_ms + MIN(ran_ms, HOLD_MS_MAX), SAVED_MS_MAX), now_ms};
+}
+
 bool precedence_holds(struct mqi_call *call, timer_action *finish)
 {
-    struct mqi_connection *connection = call->connection;
-    struct scheduler *scheduler = connection->qm->scheduler;
+    struct patience *patience = &call->connection->patience;
+    struct scheduler *scheduler = call->connection->qm->scheduler;
     bool follows = list_linked(&call->deferral.node);
     list_remove(&call->deferral.node);
     if (call->deferral.held) {
-        /* The wait is not running time, and uses up as much again. */
-        connection->free_since_ms += 2 * (scheduler->now_ms - call->deferral.held_ms);
+        patience->left_ms -= scheduler->now_ms - patience->counted_to_ms;
+        patience->counted_to_ms = scheduler->now_ms;
         call->deferral.held = false;
         return false;
     }
     if (!follows)
         return false;
-    connection->free_since_ms = MAX(connection->free_since_ms, scheduler->now_ms - HOLD_MS_MAX);
-    int64_t hold_ms = MIN(wanted_hold_ms(call), scheduler->now_ms - connection->free_since_ms);
+    count_running(patience, scheduler->now_ms);
+    int64_t hold_ms = MIN(wanted_hold_ms(call), patience->left_ms);
     if (hold_ms <= 0)
         return false;
     call->deferral.held = true;
-    call->deferral.held_ms = scheduler->now_ms;
     list_append(&call->deferral.queue->precedence.held, &call->deferral.node);
     timer_start(scheduler, &call->finish, hold_ms, finish);
     return true;

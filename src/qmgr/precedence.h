@@ -26,6 +26,12 @@ struct precedence {
     int64_t eased_until_ms;
 };
 
+/* A connection's. Zeroed at first. */
+struct patience {
+    int64_t left_ms; /* how long it has run in this spell of commits, less how long it has waited */
+    int64_t counted_to_ms;
+};
+
 void precedence_note_arrival(struct queue *queue);
 /* Before the entry leaves the order. */
 void precedence_note_get(const struct entry *entry);

@@ -46,6 +46,33 @@ TEST(a_producer_always_keeps_half_its_speed_and_all_of_it_beside_slow_consumers)
     }
 }
 
+TEST(no_backlog_grows_while_consumers_are_slow_for_a_moment)
+{
+    start_pair(a, MQOO_OUTPUT, 1, 1);
+    pass(1000);
+    consumer.think_ms = 3;
+    pass(300);
+    assert_in_range(machine_depth(a, "Q"), 0, 3);
+    consumer.think_ms = 10;
+    int before = producer.count;
+    finish_pair();
+    assert_in_range(producer.count - before, RUN_MS * 9 / 10, RUN_MS + 1);
+}
+
+TEST(a_burst_after_a_pause_is_not_held_to_the_consumers_pace)
+{
+    start_pair(a, MQOO_OUTPUT, 1, 1);
+    pass(1000);
+    producer.think_ms = 100;
+    pass(50);
+    int before = producer.count;
+    producer.think_ms = 1;
+    consumer.think_ms = 4;
+    pass(150);
+    assert_in_range(producer.count - before, 48, 101);
+    finish_pair();
+}
+
 TEST(a_producer_that_also_consumes_is_not_held)
 {
     start_pair(a, MQOO_OUTPUT | MQOO_INPUT_SHARED, 2, 3);
@@ -95,6 +122,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         IN_A_CLUSTER(consumers_that_have_over_half_the_speed_keep_up),
         IN_A_CLUSTER(a_producer_always_keeps_half_its_speed_and_all_of_it_beside_slow_consumers),
+        IN_A_CLUSTER(no_backlog_grows_while_consumers_are_slow_for_a_moment),
+        IN_A_CLUSTER(a_burst_after_a_pause_is_not_held_to_the_consumers_pace),
         IN_A_CLUSTER(a_producer_that_also_consumes_is_not_held),
         IN_A_CLUSTER(messages_that_no_consumer_wants_hold_nobody),
         IN_A_CLUSTER(a_backlog_from_before_the_consumers_came_holds_nobody),
