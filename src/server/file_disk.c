@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +34,7 @@ struct file_disk {
     struct disk disk;
     int directory;
     int event;
+    int policy;
     struct file_cursor cursor; /* the loop's */
     bool may_keep;
     struct disk_job *kept;
@@ -105,6 +107,9 @@ static void run_job(struct file_cursor *cursor, struct disk_job *job)
 static void *work(void *context)
 {
     struct worker *worker = context;
+    /* It may have inherited the loop's policy of the moment: see courtesy.h. */
+    if (worker->owner->policy == SCHED_OTHER)
+        sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){0});
     for (struct disk_job *job; (job = wait_for_job(worker));) {
         run_job(&worker->cursor, job);
         finish(worker->owner, job);
@@ -211,6 +216,7 @@ struct disk *file_disk_open(int directory, struct error *error)
     files->disk = (struct disk){submit, run, list, free_bytes};
     files->directory = own;
     files->event = event;
+    files->policy = sched_getscheduler(0);
     files->commits.usual_us = 2 * QUICK_COMMIT_US; /* until it has shown otherwise */
     files->cursor = file_cursor_open(own);
     pthread_mutex_init(&files->lock, NULL);

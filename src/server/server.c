@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "qmgr/log.h"
 #include "server/certificates.h"
+#include "server/courtesy.h"
 #include "server/file_disk.h"
 #include "server/folder.h"
 #include "server/heap_trim.h"
@@ -35,6 +36,7 @@ struct server {
     struct disk *disk;
     struct watch disk_watch;
     struct lingering lingering;
+    struct courtesy courtesy;
     struct user_store *users;
     struct watch users_watch;
     int signal_fd;
@@ -161,7 +163,9 @@ static void take_turn(struct server *server)
 {
     tell_the_time(server);
     scheduler_run(&server->loop.timers);
-    lingering_begin_turn(&server->lingering, links_deliver(&server->links));
+    size_t links_heard = links_deliver(&server->links);
+    lingering_begin_turn(&server->lingering, links_heard);
+    courtesy_note_turn(&server->courtesy, server->scheduler.now_ms, links_heard);
     file_disk_allow_keeping(server->disk, qmgr_only_waits_for_log(node_qmgr(server->node)));
     work_and_answer(server);
     if (file_disk_has_kept(server->disk)) {
