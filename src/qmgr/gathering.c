@@ -28,7 +28,8 @@ bool gathering_goes_on(struct qmgr *qm)
     LIST_EACH (late, &qm->expected, struct attendance, node) {
         list_remove(&late->node);
         late->passes_left = late->distrust;
-        late->distrust = MIN(2 * late->distrust + 1, DISTRUST_MAX);
+        /* More than one return takes off, or being late every other time would never count. */
+        late->distrust = MIN(2 * late->distrust + 2, DISTRUST_MAX);
     }
     return false;
 }

@@ -37,6 +37,21 @@ TEST(a_client_that_comes_back_late_is_soon_not_waited_for)
     assert_in_range(first.count, 2940, 3002);
 }
 
+/* As a requester does: back at once after its get, but after its put only once the reply is in. */
+TEST(a_client_that_is_late_every_other_time_is_soon_not_waited_for)
+{
+    world->linger_ms = 5;
+    struct program *requester = using("Q");
+    struct program *responder = using("Q");
+    int64_t began_ms = world_elapsed_ms(world);
+    for (int count = 0; count < 300; count++) {
+        ok(put(requester, 0, "first"));
+        ok(put(requester, 0, "second"));
+        ok(put(responder, 0, "reply"));
+    }
+    assert_in_range(world_elapsed_ms(world) - began_ms, 5, 200);
+}
+
 TEST(a_client_that_has_gone_quiet_is_waited_for_once_at_most)
 {
     world->linger_ms = 5;
@@ -68,6 +83,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ON_QM1(clients_that_come_back_quickly_share_each_flush),
         ON_QM1(a_client_that_comes_back_late_is_soon_not_waited_for),
+        ON_QM1(a_client_that_is_late_every_other_time_is_soon_not_waited_for),
         ON_QM1(a_client_that_has_gone_quiet_is_waited_for_once_at_most),
         ON_QM1(the_loop_may_flush_only_while_all_messages_wait_for_the_log),
     };
