@@ -1,20 +1,6 @@
 /* Sending channels, by way of a plain one: commands, retries, doubt and silence. */
 #include "fixture.h"
 
-/* S sends to the queue Q on A, by the plain channel S.A. */
-static int start_pair(void **state)
-{
-    start_world(state);
-    s = member_listening(world, "S");
-    a = member_listening(world, "A");
-    machine_run(a, "DEFINE CHANNEL(S.A) CHLTYPE(RCVR)");
-    machine_run(a, "DEFINE QLOCAL(Q)");
-    machine_run(s, "DEFINE QLOCAL(A) USAGE(XMITQ)");
-    machine_run(s, "DEFINE QREMOTE(Q) RNAME(Q) RQMNAME(A)");
-    machine_run(s, "DEFINE CHANNEL(S.A) CHLTYPE(SDR) CONNAME('%s') XMITQ(A)", a->address);
-    return 0;
-}
-
 #define IN_A_PAIR(test) cmocka_unit_test_setup_teardown(test, start_pair, end_world)
 
 static struct member_user *start_sending(void)

@@ -102,6 +102,20 @@ static inline int start_cluster(void **state)
     return 0;
 }
 
+/* S sends to the queue Q on A, by the plain channel S.A. */
+static inline int start_pair(void **state)
+{
+    start_world(state);
+    s = member_listening(world, "S");
+    a = member_listening(world, "A");
+    machine_run(a, "DEFINE CHANNEL(S.A) CHLTYPE(RCVR)");
+    machine_run(a, "DEFINE QLOCAL(Q)");
+    machine_run(s, "DEFINE QLOCAL(A) USAGE(XMITQ)");
+    machine_run(s, "DEFINE QREMOTE(Q) RNAME(Q) RQMNAME(A)");
+    machine_run(s, "DEFINE CHANNEL(S.A) CHLTYPE(SDR) CONNAME('%s') XMITQ(A)", a->address);
+    return 0;
+}
+
 #define IN_A_WORLD(test) cmocka_unit_test_setup_teardown(test, start_world, end_world)
 #define IN_A_CLUSTER(test) cmocka_unit_test_setup_teardown(test, start_cluster, end_world)
 

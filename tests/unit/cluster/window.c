@@ -1,20 +1,6 @@
 /* How much a channel sends ahead of its answers. */
 #include "fixture.h"
 
-/* S sends to the queue Q on A, by the plain channel S.A, which is stopped. */
-static int start_pair(void **state)
-{
-    start_world(state);
-    s = member_listening(world, "S");
-    a = member_listening(world, "A");
-    machine_run(a, "DEFINE CHANNEL(S.A) CHLTYPE(RCVR)");
-    machine_run(a, "DEFINE QLOCAL(Q)");
-    machine_run(s, "DEFINE QLOCAL(A) USAGE(XMITQ)");
-    machine_run(s, "DEFINE QREMOTE(Q) RNAME(Q) RQMNAME(A)");
-    machine_run(s, "DEFINE CHANNEL(S.A) CHLTYPE(SDR) CONNAME('%s') XMITQ(A)", a->address);
-    return 0;
-}
-
 static void answer_after(struct member_user *user, int64_t ms)
 {
     machine_freeze(a, true);
