@@ -10,8 +10,8 @@
 #include "shared/mirror.h"
 
 enum {
-    CLAIMS_PER_LOOK_AHEAD = 64,
-    AHEAD_MESSAGES = 2 * CLAIMS_PER_LOOK_AHEAD,
+    CLAIMS_PER_LOOK_AHEAD = 32,
+    AHEAD_MESSAGES = 128,
     AHEAD_BYTES = 1024 * 1024,
 };
 
@@ -142,10 +142,16 @@ void reads_start(struct sharing *sharing, struct entry *entry)
     timer_soon(group->qm->scheduler, &group->reads.send, read_rows);
 }
 
-void reads_keep_ahead(struct group *group, const struct entry *claimed)
+void reads_note_claim(struct group *group, const struct entry *claimed)
 {
-    if (++claimed->queue->shared->claims_in_order % CLAIMS_PER_LOOK_AHEAD != 0)
+    struct shared_queue *shared = claimed->queue->shared;
+    if (++shared->claims_in_order % CLAIMS_PER_LOOK_AHEAD != 0)
         return;
+    array_add_number(&group->reads.fronts, (int64_t)claimed->shared.id);
+}
+
+static void read_following(struct group *group, const struct entry *claimed)
+{
     struct entry *next = queue_next(claimed->queue, entry_position(claimed));
     for (size_t count = 0, bytes = 0; next && count < AHEAD_MESSAGES; count++) {
         bytes += next->shared.length;
@@ -154,6 +160,25 @@ void reads_keep_ahead(struct group *group, const struct entry *claimed)
         body_of(group->qm, next, false);
         next = queue_next(claimed->queue, entry_position(next));
     }
+}
+
+void reads_look_ahead(struct group *group)
+{
+    struct reader ids = numbers_of(writer_slice(&group->reads.fronts.out));
+    for (int64_t id = 0; numbers_next(&ids, &id);) {
+        const struct entry *claimed = mirror_entry(group, (uint64_t)id);
+        if (claimed)
+            read_following(group, claimed);
+    }
+    array_free(&group->reads.fronts);
+}
+
+bool reads_would_evict(const struct entry *entry)
+{
+    const struct queue *queue = entry->queue;
+    return queue->shared->read_in_order &&
+           (uint64_t)queue->status.depth * entry->shared.length > queue->qm->cache.budget_bytes &&
+           !queue_next(queue, entry_position(entry));
 }
 
 void reads_expect(struct group *group, struct entry *entry)
@@ -194,5 +219,6 @@ void reads_run_ended(struct group *group)
     LIST_EACH (read, &group->reads.sent, struct read, node)
         read_free(read);
     array_free(&group->reads.wanted);
+    array_free(&group->reads.fronts);
     timer_stop(&group->reads.send);
 }

@@ -4,3 +4,4 @@
 #include "shared/group.h"
 
 void snapshot_load(struct group *group);
+void snapshot_abandon(struct group *group);

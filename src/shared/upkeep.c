@@ -1,0 +1,68 @@
+#include "shared/upkeep.h"
+
+enum {
+    TIDY_MS = 1000,
+    CHANGES_PER_TIDY = 1000,
+    CHANGES_PER_VACUUM = 5000,
+    /* A vacuum reads the whole index, so a deep queue gets one less often. */
+    REST_PER_VACUUM = 20,
+    REST_MS_MAX = 60 * 1000,
+};
+
+static void tidy(struct timer *timer);
+
+static void rest(struct group *group, bool has_more)
+{
+    group->upkeep.busy = false;
+    has_more |= group->upkeep.untidied >= CHANGES_PER_TIDY;
+    timer_start(group->qm->scheduler, &group->upkeep.next, has_more ? 1 : TIDY_MS, tidy);
+}
+
+static void vacuumed(struct group *group, const PGresult *result)
+{
+    (void)result;
+    int64_t now_ms = group->qm->scheduler->now_ms;
+    int64_t work_ms = now_ms - group->upkeep.vacuum_began_ms;
+    group->upkeep.next_vacuum_ms = now_ms + MIN(REST_PER_VACUUM * work_ms, REST_MS_MAX);
+    rest(group, false);
+}
+
+static void tidied(struct group *group, const PGresult *result)
+{
+    int64_t now_ms = group->qm->scheduler->now_ms;
+    bool has_more = cell_flag(result, 0, 0);
+    if (has_more || group->upkeep.unvacuumed < CHANGES_PER_VACUUM ||
+        now_ms < group->upkeep.next_vacuum_ms) {
+        rest(group, has_more);
+        return;
+    }
+    group->upkeep.unvacuumed = 0;
+    group->upkeep.vacuum_began_ms = now_ms;
+    group_send(group, SQL_VACUUM, NULL, vacuumed);
+}
+
+static void tidy(struct timer *timer)
+{
+    struct group *group = CONTAINER_OF(timer, struct group, upkeep.next);
+    group->upkeep.busy = true;
+    group->upkeep.unvacuumed += group->upkeep.untidied;
+    group->upkeep.untidied = 0;
+    group_send(group, SQL_TIDY, NULL, tidied);
+}
+
+void upkeep_run_began(struct group *group)
+{
+    rest(group, false);
+}
+
+void upkeep_count(struct group *group, uint32_t changes)
+{
+    group->upkeep.untidied += changes;
+    if (!group->upkeep.busy && group->upkeep.untidied >= CHANGES_PER_TIDY)
+        timer_start(group->qm->scheduler, &group->upkeep.next, 0, tidy);
+}
+
+void upkeep_run_ended(struct group *group)
+{
+    timer_stop(&group->upkeep.next);
+}
