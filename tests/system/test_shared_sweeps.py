@@ -14,6 +14,7 @@ STOP_TIDYING = """
     alter function tidy rename to tidy_by_hand;
     create function tidy() returns boolean language sql return false"""
 DEFINE = "DEFINE QLOCAL(Q) QSGDISP(SHARED)\n"
+LARGE = "x" * 100_000  # for a body in chunks
 
 
 def browsed(qm):
@@ -138,45 +139,128 @@ def test_what_a_member_loads_does_not_depend_on_how_far_the_rows_are_swept(group
     walk.program.client.close()
 
 
-@pytest.mark.parametrize("length", [10, 100_000])
-def test_a_message_that_is_given_back_outlives_the_sweep_of_its_taking(group, length):
+@pytest.fixture
+def line(group):
     with contextlib.closing(Interceptor(group.database)) as line:
-        (a,) = serving(group.add("A", address=line.address))
-        group.sql(STOP_TIDYING)
-        a.mqsc(DEFINE)
-        a.put("Q", ["x" * length])
-        with Application(a) as program:
-            program.on("Q")
-            line.watch_for("exchange")
-            program.get("Q", 0, later=True, room=length)
-            held = line.held()
-        wait_until(lambda: a.display("QLOCAL(Q) IPPROCS")[0]["IPPROCS"] == "0")
-        held.commit()
-        assert group.sql("select count(*) from journal where taken <> '{}'") == ["1"]
-        held.deliver()
-        wait_until(lambda: group.sql("select count(*) from swept where seq > 0") == ["1"])
-        group.sql("select tidy_by_hand()")
-        assert loaded_afresh(a).get("Q") == ["x" * length]
+        yield line
+
+
+def take_for_nobody(qm, line, text):
+    """Gives the batch that took the message, whose answer the member has yet to hear."""
+    qm.put("Q", [text])
+    with Application(qm) as program:
+        program.on("Q")
+        line.watch_for("exchange")
+        program.get("Q", 0, later=True, room=len(text))
+        held = line.held()
+    wait_until(lambda: qm.display("QLOCAL(Q) IPPROCS")[0]["IPPROCS"] == "0")
+    held.commit()
+    return held
+
+
+@pytest.mark.parametrize("text", ["small", LARGE], ids=len)
+def test_a_message_that_is_given_back_outlives_the_sweep_of_its_taking(group, line, text):
+    (a,) = serving(group.add("A", address=line.address))
+    group.sql(STOP_TIDYING)
+    a.mqsc(DEFINE)
+    held = take_for_nobody(a, line, text)
+    assert group.sql("select count(*) from journal where taken <> '{}'") == ["1"]
+    held.deliver()
+    wait_until(lambda: group.sql("select count(*) from swept where seq > 0") == ["1"])
+    group.sql("select tidy_by_hand()")
+    assert loaded_afresh(a).get("Q") == [text]
     group.sql("select tidy_by_hand()")
     assert rows(group) == rows(group, "chunks") == 0
 
 
-def test_a_claim_that_is_lost_does_not_set_the_backout_count(group):
-    with contextlib.closing(Interceptor(group.database)) as line:
-        a, b = serving(group.add("A", address=line.address) + group.add("B"))
+def test_a_message_is_given_back_once_wherever_that_is_cut(group, line):
+    a, b = serving(group.add("A", address=line.address) + group.add("B"))
+    a.mqsc(DEFINE)
+    for steps in range(3):
+        taking = take_for_nobody(a, line, "orphan")
+        line.watch_for("exchange", b"orphan")
+        taking.deliver()
+        giving = line.held()
+        for step in [giving.execute, giving.commit][:steps]:
+            step()
+        line.cut()
+        assert b.get("Q", "--count", "1", "--wait", "30") == ["orphan"]
+        giving.commit()
+        assert a.get("Q") == []
+
+
+def test_a_queue_is_in_use_while_a_message_is_on_its_way_back(group, line):
+    a, b = serving(group.add("A", address=line.address) + group.add("B"))
+    a.mqsc(DEFINE)
+    taking = take_for_nobody(a, line, LARGE)
+    line.watch_for("put_chunk")
+    taking.deliver()
+    chunk = line.held()
+    assert a.depth("Q") == 0  # which follows a round, and so whatever it had to publish
+    for command in "CLEAR QLOCAL(Q)\n", "DELETE QLOCAL(Q)\n":
+        assert "AMQ8148E" in b.mqsc(command, check=False).stdout
+    chunk.commit()
+    chunk.deliver()
+    assert b.get("Q", "--count", "1", "--wait", "30") == [LARGE]
+    wait_until(lambda: b.mqsc("DELETE QLOCAL(Q)\n", check=False).returncode == 0)
+
+
+def test_a_sweep_that_is_cut_holds_up_nobody_but_a_member_that_gives_back(group, line):
+    a, b = serving(group.add("A", address=line.address) + group.add("B"))
+    with contextlib.closing(Interceptor(group.database)) as other_line:
+        (c,) = group.add("C", address=other_line.address, lease=600)
         a.mqsc(DEFINE)
-        with Application(a) as slow, Application(b) as quick:
-            assert slow.put("Q", "contested", 0) == slow.get("Q") == slow.back_out() == 0
-            line.watch_for("exchange")
-            slow.get("Q", later=True)
-            held = line.held()
-            assert quick.get("Q") == quick.back_out() == quick.get("Q") == 0
-            held.commit()
-            held.deliver()
-            assert slow.outcome() == NO_MESSAGE
-            b.kill()
-        wait_until(lambda: statuses(a)["B"] == "INACTIVE")
-        assert browsed(a) == browsed(loaded_afresh(a)) == [("contested", 3)]
+        taking = take_for_nobody(a, line, "orphan")
+        sweeping = "select count(*) from own_locks where number = 1"
+        while True:  # It does nothing if it meets another member's.
+            other_line.watch_for("tidy")
+            (tidy := other_line.held()).execute()
+            if group.sql(sweeping) == ["1"]:
+                break
+            tidy.commit()
+            tidy.deliver()
+        taking.deliver()
+        wait_until(lambda: group.sql("select count(*) from pg_locks where not granted") == ["1"])
+        b.put("Q", ["meanwhile"])
+        c.kill()
+    assert b.get("Q", "--count", "2", "--wait", "30") in (
+        ["orphan", "meanwhile"],
+        ["meanwhile", "orphan"],
+    )
+    assert loaded_afresh(a).get("Q") == []
+
+
+def test_the_holder_of_both_locks_is_not_taken_for_a_member_that_is_joining(group):
+    group.add("A")
+    group.sql("""create or replace function end_backends(of_run bigint) returns void
+        language plpgsql as $$ begin raise 'it ends run %', of_run; end $$""")
+    # With the locks in this session, the lock of "run 0" is free to it, as if that had died.
+    group.sql("""select pg_advisory_xact_lock(lock_key(1)), pg_advisory_xact_lock(lock_key(0));
+        select end_lapsed_runs(-1)""")
+
+
+def test_every_table_that_changes_can_be_replicated_logically(group):
+    group.add("A")
+    keyless = """select relname from pg_class where relnamespace = current_schema::regnamespace
+        and relkind = 'r' and relreplident <> 'f' and not relhasindex"""
+    assert group.sql(keyless) == ["identity"]
+
+
+def test_a_claim_that_is_lost_does_not_set_the_backout_count(group, line):
+    a, b = serving(group.add("A", address=line.address) + group.add("B"))
+    a.mqsc(DEFINE)
+    with Application(a) as slow, Application(b) as quick:
+        assert slow.put("Q", "contested", 0) == slow.get("Q") == slow.back_out() == 0
+        line.watch_for("exchange")
+        slow.get("Q", later=True)
+        held = line.held()
+        assert quick.get("Q") == quick.back_out() == quick.get("Q") == 0
+        held.commit()
+        held.deliver()
+        assert slow.outcome() == NO_MESSAGE
+        b.kill()
+    wait_until(lambda: statuses(a)["B"] == "INACTIVE")
+    assert browsed(a) == browsed(loaded_afresh(a)) == [("contested", 3)]
 
 
 def test_the_journal_is_kept_until_it_has_been_swept(group):
