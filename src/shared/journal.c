@@ -26,6 +26,17 @@ enum row_kind {
     ROW_FENCE,
 };
 
+struct row {
+    int64_t seq;
+    int64_t previous;
+    enum row_kind kind;
+    int64_t run;
+    bool barrier;
+    struct slice events;
+    struct slice claimed;
+    struct slice taken;
+};
+
 static uint32_t read_backouts(struct reader *in)
 {
     uint64_t backouts = read_varint(in);
@@ -94,41 +105,84 @@ bool journal_apply_events(struct group *group, struct slice events, int64_t prev
     return valid && !in.failed;
 }
 
-static bool apply_batch(struct group *group, const PGresult *rows, int row, const struct batch *own)
+static bool apply_batch(struct group *group, const struct row *row, const struct batch *own)
 {
-    int64_t run = cell_number(rows, row, RUN);
     enum wish wish = WISH_NONE;
     bool won = false;
-    bool valid = journal_apply_events(group, cell_bytes(rows, row, EVENTS),
-                                      cell_number(rows, row, PREVIOUS), own, &wish);
-    struct reader ids = numbers_of(cell_bytes(rows, row, CLAIMED));
+    bool valid = journal_apply_events(group, row->events, row->previous, own, &wish);
+    struct reader ids = numbers_of(row->claimed);
     for (int64_t id = 0; valid && numbers_next(&ids, &id); won = true)
-        valid = mirror_claim(group, (uint64_t)id, run);
-    ids = numbers_of(cell_bytes(rows, row, TAKEN));
+        valid = mirror_claim(group, (uint64_t)id, row->run);
+    ids = numbers_of(row->taken);
     for (int64_t id = 0; valid && numbers_next(&ids, &id); won = true)
         valid = (own ? mirror_take : mirror_remove)(group, (uint64_t)id);
-    turns_hear(group, run, wish, won);
-    if (cell_flag(rows, row, BARRIER))
+    turns_hear(group, row->run, wish, won);
+    if (row->barrier)
         lease_renew_soon(group);
     return valid;
 }
 
-static void apply_membership(struct group *group, const PGresult *rows, int row)
+static void apply_membership(struct group *group, const struct row *row)
 {
-    int64_t run = cell_number(rows, row, RUN);
-    if (cell_number(rows, row, KIND) == ROW_JOIN) {
-        mirror_join(group, cell_bytes(rows, row, EVENTS), run);
-    } else if (run == group->run) {
+    if (row->kind == ROW_JOIN) {
+        mirror_join(group, row->events, row->run);
+    } else if (row->run == group->run) {
         group_fail(group, "another member has fenced this one");
     } else {
-        mirror_fence(group, run);
-        facts_end_run(group, run);
+        mirror_fence(group, row->run);
+        facts_end_run(group, row->run);
     }
+}
+
+static void apply_row(struct group *group, const struct row *row, const struct batch *batch,
+                      struct journal_news *news)
+{
+    bool own = row->kind == ROW_BATCH && row->run == group->run;
+    if (row->previous != group->seen) {
+        group_fail(group, "the journal has moved on without this member");
+        return;
+    }
+    group->seen = row->seq;
+    if (row->kind != ROW_BATCH)
+        apply_membership(group, row);
+    else if (!apply_batch(group, row, own ? batch : NULL))
+        group_fail(group, "the journal has a row that this member cannot follow");
+    *(own ? &news->own_claims : &news->others_claims) +=
+        numbers_count(row->claimed) + numbers_count(row->taken);
+    news->own_row |= own;
+    news->others_rows |= !own;
+}
+
+static struct row row_read(const PGresult *rows, int number)
+{
+    return (struct row){
+        .seq = cell_number(rows, number, SEQ),
+        .previous = cell_number(rows, number, PREVIOUS),
+        .kind = (enum row_kind)cell_number(rows, number, KIND),
+        .run = cell_number(rows, number, RUN),
+        .barrier = cell_flag(rows, number, BARRIER),
+        .events = cell_bytes(rows, number, EVENTS),
+        .claimed = cell_bytes(rows, number, CLAIMED),
+        .taken = cell_bytes(rows, number, TAKEN),
+    };
+}
+
+static struct row row_appended(const struct group *group, const struct batch *batch)
+{
+    return (struct row){
+        .seq = batch_seq(batch, group->seen),
+        .previous = group->seen,
+        .kind = ROW_BATCH,
+        .run = group->run,
+        .events = writer_slice(&batch->events),
+        .claimed = writer_slice(&batch->arrays[CLAIMS].out),
+        .taken = writer_slice(&batch->arrays[TAKES].out),
+    };
 }
 
 bool journal_needs_flush(const struct group *group, const PGresult *rows, const struct batch *batch)
 {
-    int last = PQntuples(rows) - 1;
+    int last = batch->appended ? -1 : PQntuples(rows) - 1;
     /* The batch's own row comes last, and a durable commit of that covers the rest. */
     if (batch->durable && last >= 0 && cell_number(rows, last, KIND) == ROW_BATCH &&
         cell_number(rows, last, RUN) == group->run)
@@ -143,23 +197,9 @@ bool journal_needs_flush(const struct group *group, const PGresult *rows, const 
 struct journal_news journal_apply(struct group *group, const PGresult *rows, struct batch *batch)
 {
     struct journal_news news = {0};
-    for (int row = 0; row < PQntuples(rows) && group_online(group); row++) {
-        bool is_batch = cell_number(rows, row, KIND) == ROW_BATCH;
-        bool own = is_batch && cell_number(rows, row, RUN) == group->run;
-        if (cell_number(rows, row, PREVIOUS) != group->seen) {
-            group_fail(group, "the journal has moved on without this member");
-            break;
-        }
-        group->seen = cell_number(rows, row, SEQ);
-        if (!is_batch)
-            apply_membership(group, rows, row);
-        else if (!apply_batch(group, rows, row, own ? batch : NULL))
-            group_fail(group, "the journal has a row that this member cannot follow");
-        *(own ? &news.own_claims : &news.others_claims) +=
-            numbers_count(cell_bytes(rows, row, CLAIMED)) +
-            numbers_count(cell_bytes(rows, row, TAKEN));
-        news.own_row |= own;
-        news.others_rows |= !own;
+    for (int number = 0; number < PQntuples(rows) && group_online(group); number++) {
+        struct row row = batch->appended ? row_appended(group, batch) : row_read(rows, number);
+        apply_row(group, &row, batch, &news);
     }
     return news;
 }

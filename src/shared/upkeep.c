@@ -2,8 +2,8 @@
 
 enum {
     TIDY_MS = 1000,
-    CHANGES_PER_TIDY = 1000,
-    CHANGES_PER_VACUUM = 5000,
+    CHANGES_PER_TIDY = 4000,
+    CHANGES_PER_VACUUM = 15000,
     /* A vacuum reads the whole index, so a deep queue gets one less often. */
     REST_PER_VACUUM = 20,
     REST_MS_MAX = 60 * 1000,

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/random.h>
+#include <sys/socket.h>
 #include <time.h>
 
 #include "base/memory.h"
@@ -20,6 +21,7 @@
 enum {
     FIRST_QMGR = 7,
     PATIENCE_MS = 60 * 1000,
+    READ_BYTES = 64 * 1024,
 };
 
 enum step {
@@ -105,6 +107,17 @@ static void finish_call(const struct load *load, struct caller *caller)
     check(request_finish(caller->client, &reply), puts ? "a put" : "a commit");
 }
 
+/* The library would poll the socket a second time, which pgbench does not. */
+static void read_what_has_come(struct transport *transport)
+{
+    struct writer *input = &transport->input;
+    writer_drop_front(input, transport->input_taken);
+    transport->input_taken = 0;
+    ssize_t count =
+        recv(transport->stream.socket, writer_reserve(input, READ_BYTES), READ_BYTES, MSG_DONTWAIT);
+    input->length += (size_t)MAX(count, 0);
+}
+
 /* False once the caller has stopped, which it does with as many gets as puts. */
 static bool advance(struct load *load, struct caller *caller)
 {
@@ -133,6 +146,8 @@ static void *work(void *argument)
         if (worker->count > 1 && poll(sockets, worker->count, -1) < 0)
             err(EXIT_FAILURE, "poll");
         for (size_t i = 0; i < worker->count; i++) {
+            if (sockets[i].revents)
+                read_what_has_come(&worker->callers[i].client->transport);
             if ((worker->count > 1 && !sockets[i].revents) ||
                 advance(worker->load, &worker->callers[i]))
                 continue;

@@ -280,9 +280,10 @@ def test_the_journal_is_kept_until_it_has_been_swept(group):
 def test_a_busy_queue_is_vacuumed_without_waiting_for_autovacuum(group):
     (a,) = group.add("A")
     a.mqsc(DEFINE)
-    texts = [str(number) for number in range(5000)]
-    a.put("Q", texts)
-    assert a.get("Q") == texts
+    texts = [str(number) for number in range(4000)]
+    for _ in range(2):
+        a.put("Q", texts)
+        assert a.get("Q") == texts
     vacuums = "select pg_stat_get_vacuum_count('messages'::regclass)"
     wait_until(lambda: group.sql(vacuums) != ["0"], "a vacuum")
     assert "CVY8002W" not in a.log()
