@@ -91,7 +91,8 @@ def without_owner(entry):
 
 def record(home, database, folder):
     group = Group(home, database)
-    near, far = group.add("NEAR") + [home.create("FAR").start()]
+    near, far = (home.create(name).start() for name in MEMBERS)
+    group.join(near)
     near.port, far.port = free_port(), free_port()
     join(near, far, full=True)
     join(far, near, full=True)

@@ -61,7 +61,8 @@ class Walk:
         return [(text, count) for text, count in self.backouts.items() if text not in hidden]
 
     def put(self):
-        assert self.program.put("Q", text := self.name(), 0) == 0
+        text = self.name()
+        assert self.program.put("Q", text, 0) == 0
         self.backouts[text] = 0
 
     def get(self, options):
@@ -95,7 +96,8 @@ class Walk:
     def prepare(self):
         self.back_out()
         if self.available():
-            assert self.program.xa(verbs.XA_START, name := self.name()) == 0
+            name = self.name()
+            assert self.program.xa(verbs.XA_START, name) == 0
             self.branches[name] = self.get(verbs.SYNCPOINT)
             assert self.program.xa(verbs.XA_END, name, verbs.TMSUCCESS) == 0
             assert self.program.xa(verbs.XA_PREPARE, name) == 0
