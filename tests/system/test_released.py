@@ -1,5 +1,4 @@
-"""What each release stored must open, whole. record_release.py made the samples, which never
-change."""
+"""What each release stored must open, whole. record_release.py made the samples."""
 
 import contextlib
 import lzma
