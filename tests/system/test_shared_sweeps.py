@@ -207,6 +207,22 @@ def test_a_queue_is_in_use_while_a_message_is_on_its_way_back(group, line):
     wait_until(lambda: b.mqsc("DELETE QLOCAL(Q)\n", check=False).returncode == 0)
 
 
+def test_a_message_whose_queue_is_deleted_while_its_member_is_away_is_logged(group, line):
+    a, b = serving(group.add("A", address=line.address) + group.add("B"))
+    a.mqsc(DEFINE)
+    taking = take_for_nobody(a, line, LARGE)
+    line.watch_for("put_chunk")
+    taking.deliver()
+    line.held()
+    line.refusing = True
+    line.cut()
+    wait_until(lambda: statuses(b)["A"] == "INACTIVE")
+    b.mqsc("DELETE QLOCAL(Q)\n")
+    line.refusing = False
+    a.wait_for_log("CVY8011W: Queue Q: .*the queue was gone")
+    wait_until(lambda: rows(group) == rows(group, "chunks") == 0, "the old body to go")
+
+
 def test_a_sweep_that_is_cut_holds_up_nobody_but_a_member_that_gives_back(group, line):
     a, b = serving(group.add("A", address=line.address) + group.add("B"))
     with contextlib.closing(Interceptor(group.database)) as other_line:
