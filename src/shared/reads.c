@@ -10,7 +10,7 @@
 #include "shared/mirror.h"
 
 enum {
-    CLAIMS_PER_LOOK_AHEAD = 32,
+    CLAIMS_PER_LOOK_AHEAD = 8,
     AHEAD_MESSAGES = 128,
     AHEAD_BYTES = 1024 * 1024,
 };
