@@ -3,9 +3,10 @@
 enum {
     TIDY_MS = 1000,
     CHANGES_PER_TIDY = 4000,
-    CHANGES_PER_VACUUM = 15000,
-    /* A vacuum reads the whole index, so a deep queue gets one less often. */
-    REST_PER_VACUUM = 20,
+    ROWS_PER_VACUUM = 15000,
+    /* For when vacuums are slow: the index is huge, or a long transaction makes them futile. With
+     * a long rest, pages leave the buffers first, and then one slow vacuum makes the next slow. */
+    REST_PER_VACUUM = 2,
     REST_MS_MAX = 60 * 1000,
 };
 
@@ -31,12 +32,12 @@ static void tidied(struct group *group, const PGresult *result)
 {
     int64_t now_ms = group->qm->scheduler->now_ms;
     bool has_more = cell_flag(result, 0, 0);
-    if (has_more || group->upkeep.unvacuumed < CHANGES_PER_VACUUM ||
-        now_ms < group->upkeep.next_vacuum_ms) {
+    uint64_t rows = MAX(group->upkeep.unvacuumed, group->upkeep.unvacuumed_puts);
+    if (has_more || rows < ROWS_PER_VACUUM || now_ms < group->upkeep.next_vacuum_ms) {
         rest(group, has_more);
         return;
     }
-    group->upkeep.unvacuumed = 0;
+    group->upkeep.unvacuumed = group->upkeep.unvacuumed_puts = 0;
     group->upkeep.vacuum_began_ms = now_ms;
     group_send(group, SQL_VACUUM, NULL, vacuumed);
 }
@@ -55,8 +56,9 @@ void upkeep_run_began(struct group *group)
     rest(group, false);
 }
 
-void upkeep_count(struct group *group, uint32_t changes)
+void upkeep_count(struct group *group, uint32_t puts, uint32_t changes)
 {
+    group->upkeep.unvacuumed_puts += puts;
     group->upkeep.untidied += changes;
     if (!group->upkeep.busy && group->upkeep.untidied >= CHANGES_PER_TIDY)
         timer_start(group->qm->scheduler, &group->upkeep.next, 0, tidy);

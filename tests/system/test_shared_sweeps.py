@@ -305,3 +305,17 @@ def test_a_busy_queue_is_vacuumed_without_waiting_for_autovacuum(group):
     vacuums = "select pg_stat_get_vacuum_count('messages'::regclass)"
     wait_until(lambda: group.sql(vacuums) != ["0"], "a vacuum")
     assert "CVY8002W" not in a.log()
+
+
+def test_a_growing_backlog_is_vacuumed_down_to_its_few_dead_rows(group):
+    (a,) = group.add("A")
+    group.sql("create extension pg_visibility")
+    group.sql("alter table messages set (autovacuum_enabled = off)")
+    a.mqsc(f"{DEFINE}\nALTER QLOCAL(Q) QSGDISP(SHARED) MAXDEPTH(20000)")
+    a.put("Q", ["first"])
+    assert a.get("Q") == ["first"]
+    wait_until(lambda: rows(group) == 0, "the sweep")
+    a.put("Q", [str(number) for number in range(15_000)])
+    # A page is not marked so while the index still points at a dead row on it.
+    is_clean = "select all_visible from pg_visibility_map('messages', 0)"
+    wait_until(lambda: group.sql(is_clean) == ["t"], "a vacuum of the first page")
